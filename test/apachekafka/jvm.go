@@ -1,0 +1,38 @@
+package apachekafka
+
+import (
+	_ "embed"
+	"os"
+	"path/filepath"
+)
+
+//go:embed log4j2.properties
+var logConfig []byte
+
+// jvm describes how to run a program with Kafka on its class path.
+type jvm struct {
+	jars          string
+	tempDir       string
+	logConfigPath string
+}
+
+func newJVM(jars, tempDir string) (jvm, error) {
+	logConfigPath := filepath.Join(tempDir, "log4j2.properties")
+	return jvm{jars, tempDir, logConfigPath}, os.WriteFile(logConfigPath, logConfig, 0o600)
+}
+
+// args returns java's arguments, which favour a quick start and little memory
+// over peak speed.
+func (j jvm) args(main string, mainArgs ...string) []string {
+	return append([]string{
+		"-Xms64m", "-Xmx512m",
+		"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:+ExitOnOutOfMemoryError",
+		// A killed JVM leaves its counters and unpacked compression libraries
+		// behind, so write none of the first and keep the second in our folder.
+		"-XX:-UsePerfData", "-Djava.io.tmpdir=" + j.tempDir,
+		"-Djava.net.preferIPv4Stack=true",
+		"-Dlog4j2.configurationFile=" + j.logConfigPath,
+		"-cp", filepath.Join(j.jars, "*"),
+		main,
+	}, mainArgs...)
+}
