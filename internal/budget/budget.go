@@ -1,0 +1,209 @@
+// Package budget shares a fixed number of bytes among requests.
+//
+// Each request holds a Lease in a group, which is its topic. A group may hold
+// no more than what stays free, so one that never gives bytes back cannot
+// starve the others. A group's oldest lease, and a lease that has its group
+// almost to itself, are bound only by the total: any request that fits the
+// budget can run, and requests that each hold a part cannot deadlock.
+package budget
+
+import (
+	"container/list"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+var (
+	// ErrFull means that the bytes did not come free in time.
+	ErrFull = errors.New("the buffer is full")
+	// ErrTooLarge means that the lease would not fit an empty budget.
+	ErrTooLarge = errors.New("the request needs more than the whole buffer")
+)
+
+// waitersTried bounds the work that one release does for each group.
+const waitersTried = 64
+
+// Budget is safe for concurrent use.
+type Budget struct {
+	limit    int64
+	maxBlock time.Duration
+
+	mu      sync.Mutex
+	used    int64
+	opened  uint64
+	groups  map[string]*group
+	waiting map[*group]struct{}
+}
+
+type group struct {
+	name    string
+	held    int64
+	leases  list.List // oldest first
+	waiters []*waiter // oldest lease first
+}
+
+type waiter struct {
+	lease   *Lease
+	bytes   int64
+	granted chan struct{}
+}
+
+// New returns a budget of limit bytes in which one lease waits for maxBlock
+// at most, over all its calls to Grow.
+func New(limit int64, maxBlock time.Duration) *Budget {
+	return &Budget{
+		limit:    limit,
+		maxBlock: maxBlock,
+		groups:   map[string]*group{},
+		waiting:  map[*group]struct{}{},
+	}
+}
+
+// Limit is the size of the budget.
+func (b *Budget) Limit() int64 { return b.limit }
+
+// Used is the number of bytes that leases hold.
+func (b *Budget) Used() int64 {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.used
+}
+
+// Lease is one request's bytes. Grow is for the goroutine that opened it; the
+// other methods are safe for concurrent use.
+type Lease struct {
+	budget  *Budget
+	group   *group
+	entry   *list.Element
+	age     uint64
+	size    atomic.Int64
+	holders atomic.Int32
+	waited  time.Duration
+}
+
+// Open returns an empty lease with one holder, who must call Release.
+func (b *Budget) Open(groupName string) *Lease {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	g := b.groups[groupName]
+	if g == nil {
+		g = &group{name: groupName}
+		b.groups[groupName] = g
+	}
+	b.opened++
+	l := &Lease{budget: b, group: g, age: b.opened}
+	l.holders.Store(1)
+	l.entry = g.leases.PushBack(l)
+	return l
+}
+
+// Size is the number of bytes that the lease holds.
+func (l *Lease) Size() int64 { return l.size.Load() }
+
+// Grow adds bytes to the lease. It waits for them until the lease's allowance
+// of waiting is spent, the deadline passes or ctx ends, and then returns
+// ErrFull.
+func (l *Lease) Grow(ctx context.Context, bytes int64, deadline time.Time) error {
+	b := l.budget
+	if l.Size()+bytes > b.limit {
+		return ErrTooLarge
+	}
+	b.mu.Lock()
+	if b.take(l, bytes) {
+		b.mu.Unlock()
+		return nil
+	}
+	w := b.enqueue(l, bytes)
+	b.mu.Unlock()
+
+	start := time.Now()
+	timer := time.NewTimer(min(b.maxBlock-l.waited, deadline.Sub(start)))
+	defer timer.Stop()
+	select {
+	case <-w.granted:
+	case <-timer.C:
+	case <-ctx.Done():
+	}
+	l.waited += time.Since(start)
+
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if i := slices.Index(l.group.waiters, w); i >= 0 {
+		b.dequeue(l.group, i)
+		return ErrFull
+	}
+	return nil
+}
+
+// Retain adds a holder. Only a holder may call it.
+func (l *Lease) Retain() { l.holders.Add(1) }
+
+// Release removes a holder. The bytes return when the last one has gone.
+func (l *Lease) Release() {
+	if l.holders.Add(-1) > 0 {
+		return
+	}
+	b, g := l.budget, l.group
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.used -= l.Size()
+	g.held -= l.Size()
+	g.leases.Remove(l.entry)
+	if g.leases.Len() == 0 {
+		delete(b.groups, g.name)
+	}
+	if len(b.waiting) > 0 {
+		b.serveWaiters()
+	}
+}
+
+// take gives the bytes to the lease if the rules in the package comment allow.
+func (b *Budget) take(l *Lease, bytes int64) bool {
+	g := l.group
+	freeAfter := b.limit - b.used - bytes
+	withinShare := g.held+bytes <= freeAfter
+	exempt := g.leases.Front() == l.entry || g.held-l.Size() <= b.limit/64
+	if freeAfter < 0 || !withinShare && !exempt {
+		return false
+	}
+	b.used += bytes
+	g.held += bytes
+	l.size.Add(bytes)
+	return true
+}
+
+func (b *Budget) enqueue(l *Lease, bytes int64) *waiter {
+	w, g := &waiter{lease: l, bytes: bytes, granted: make(chan struct{})}, l.group
+	at := len(g.waiters)
+	for at > 0 && g.waiters[at-1].lease.age > l.age {
+		at--
+	}
+	g.waiters = slices.Insert(g.waiters, at, w)
+	b.waiting[g] = struct{}{}
+	return w
+}
+
+func (b *Budget) dequeue(g *group, i int) {
+	g.waiters = slices.Delete(g.waiters, i, i+1)
+	if len(g.waiters) == 0 {
+		delete(b.waiting, g)
+	}
+}
+
+func (b *Budget) serveWaiters() {
+	for g := range b.waiting {
+		for i := 0; i < min(len(g.waiters), waitersTried); {
+			w := g.waiters[i]
+			if !b.take(w.lease, w.bytes) {
+				i++
+				continue
+			}
+			b.dequeue(g, i)
+			close(w.granted)
+		}
+	}
+}

@@ -1,0 +1,70 @@
+// Package config turns flags, variables and a YAML file into one checked
+// value. Every setting, with its default and help, is a row in settings.go.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// RetriesUntilDeadline is the value of Config.Retries that sets no count.
+const RetriesUntilDeadline = -1
+
+// Config holds every setting. docs/settings.md explains them.
+type Config struct {
+	Brokers          []string
+	ClientID         string
+	AutoCreateTopics bool
+	Dev              bool
+	DevPartitions    int
+	File             string
+
+	Listen        string
+	AdminListen   string
+	ReadBack      bool
+	MaxBody       int64
+	MaxRecords    int
+	HeaderTimeout time.Duration
+	BodyTimeout   time.Duration
+	IdleTimeout   time.Duration
+	DrainDelay    time.Duration
+
+	DefaultAcks        string // "0", "1" or "all"
+	DeliveryTimeout    time.Duration
+	MaxDeliveryTimeout time.Duration
+	RequestTimeout     time.Duration
+	Retries            int
+	RetryBackoff       time.Duration
+
+	BufferMemory int64
+	MaxBlock     time.Duration
+	BatchSize    int64
+	Linger       time.Duration
+	Compression  string
+	PoolSize     int
+
+	LogLevel  string
+	LogFormat string
+
+	// Warnings are things to tell the operator that do not stop the start.
+	Warnings []string
+}
+
+// reconcile checks the settings that depend on each other.
+func (c *Config) reconcile(given map[string]source) error {
+	if c.Dev && len(c.Brokers) > 0 {
+		return fmt.Errorf("--dev keeps records in memory and would ignore %s: use --dev or --brokers, not both", given["brokers"].origin)
+	}
+	if !c.Dev && len(c.Brokers) == 0 {
+		return errors.New("no Kafka to write to: pass --brokers HOST:PORT, or --dev for an embedded in-memory broker")
+	}
+	if c.DeliveryTimeout > c.MaxDeliveryTimeout {
+		if chosen, ok := given["delivery-timeout"]; ok {
+			return fmt.Errorf("%s is %s, which is longer than --max-delivery-timeout (%s): lower the first or raise the second",
+				chosen.origin, c.DeliveryTimeout, c.MaxDeliveryTimeout)
+		}
+		c.DeliveryTimeout = c.MaxDeliveryTimeout
+	}
+	return nil
+}

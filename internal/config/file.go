@@ -1,0 +1,124 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// readFile returns the settings in a YAML file. Keys match whatever their
+// case, '_' or '-', and a key with no value counts as absent.
+func readFile(settings []setting, path string) (map[string]source, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("--config: %w", err)
+	}
+	pairs, err := topLevelPairs(data)
+	if err != nil {
+		return nil, fmt.Errorf("--config %s: %w", path, err)
+	}
+
+	given, firstLine := map[string]source{}, map[string]int{}
+	for pair := range slices.Chunk(pairs, 2) {
+		key, value := pair[0], pair[1]
+		origin := fmt.Sprintf("%q (%s, line %d)", key.Value, path, key.Line)
+		s, err := settingForKey(settings, key.Value)
+		if err != nil {
+			return nil, fmt.Errorf("%s %w", origin, err)
+		}
+		if line, repeated := firstLine[s.name]; repeated {
+			return nil, fmt.Errorf("%s repeats the key on line %d: keep one of them", origin, line)
+		}
+		firstLine[s.name] = key.Line
+		if value.ShortTag() == "!!null" {
+			continue
+		}
+		text, ok := nodeText(value, s.acceptList)
+		if !ok {
+			return nil, fmt.Errorf("%s takes a plain value, not a nested list or map", origin)
+		}
+		given[s.name] = source{text, origin}
+	}
+	return given, nil
+}
+
+// topLevelPairs returns the keys and values of the file's one document.
+func topLevelPairs(data []byte) ([]*yaml.Node, error) {
+	isUTF16 := bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
+	if !isUTF16 {
+		for i, line := range bytes.Split(data, []byte("\n")) {
+			if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+				return nil, fmt.Errorf("line %d is not UTF-8 text: save the file as UTF-8", i+1)
+			}
+		}
+	}
+	var pairs []*yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return pairs, nil
+		} else if err != nil {
+			return nil, withSyntaxHint(err, data)
+		}
+		switch root := document.Content[0]; {
+		case root.ShortTag() == "!!null":
+		case root.Kind != yaml.MappingNode:
+			return nil, fmt.Errorf("line %d: write each setting as \"key: value\", with a space after the colon", root.Line)
+		case pairs != nil:
+			return nil, fmt.Errorf("line %d starts a second YAML document: remove the --- before it", root.Line)
+		default:
+			pairs = root.Content
+		}
+	}
+}
+
+func withSyntaxHint(err error, data []byte) error {
+	if bytes.HasPrefix(data, []byte("\t")) || bytes.Contains(data, []byte("\n\t")) {
+		return fmt.Errorf("%w (YAML is indented with spaces, not tabs)", err)
+	}
+	return err
+}
+
+var keySeparators = strings.NewReplacer("_", "", "-", "")
+
+func settingForKey(settings []setting, key string) (setting, error) {
+	wanted := strings.ToLower(keySeparators.Replace(strings.TrimSpace(key)))
+	if wanted == "config" {
+		return setting{}, errors.New("cannot be set in the file: one file cannot include another")
+	}
+	for _, s := range settings {
+		if keySeparators.Replace(s.name) == wanted {
+			return s, nil
+		}
+	}
+	for _, s := range settings {
+		if s.kafkaName != "" && strings.ReplaceAll(s.kafkaName, ".", "") == strings.ReplaceAll(wanted, ".", "") {
+			return setting{}, fmt.Errorf("is Kafka's name for a setting: here it is %s", s.key())
+		}
+	}
+	return setting{}, errors.New("is not a setting (--help lists them)")
+}
+
+func nodeText(node *yaml.Node, acceptList bool) (string, bool) {
+	switch {
+	case node.Kind == yaml.AliasNode:
+		return nodeText(node.Alias, acceptList)
+	case node.Kind == yaml.SequenceNode && acceptList:
+		items := make([]string, len(node.Content))
+		for i, item := range node.Content {
+			var ok bool
+			if items[i], ok = nodeText(item, false); !ok {
+				return "", false
+			}
+		}
+		return strings.Join(items, ","), true
+	}
+	return node.Value, node.Kind == yaml.ScalarNode
+}

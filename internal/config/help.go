@@ -1,0 +1,70 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+)
+
+const helpIntro = `ackgate writes JSON records from HTTP to Kafka, and tells the caller what became of each.
+
+Usage:
+  ackgate --brokers kafka-1:9092,kafka-2:9092 [flags]
+  ackgate --dev
+
+Then:
+  curl localhost:8080/topics/orders/records -d '{"key": "u1", "value": {"n": 1}}'
+
+Each setting is a flag (--buffer-memory), a variable (ACKGATE_BUFFER_MEMORY) and a
+key in the --config file (buffer_memory), in that order of precedence. A TIME takes
+a unit (250ms, 20s, 2m), and so does a SIZE (512KiB, 64MiB).
+`
+
+const helpEnd = `  --version
+        Print the version and exit.
+  --help
+        Print this and exit.
+`
+
+// Help is the text for --help.
+func Help() string {
+	var out strings.Builder
+	out.WriteString(helpIntro)
+	for _, section := range sections(&Config{}) {
+		fmt.Fprintf(&out, "\n%s:\n", section.title)
+		for _, s := range section.settings {
+			fmt.Fprintf(&out, "  %s%s\n", strings.TrimSpace(s.flag()+" "+s.arg), s.notes())
+			writeWrapped(&out, s.help)
+		}
+	}
+	return out.String() + helpEnd
+}
+
+func (s setting) notes() string {
+	var notes []string
+	if s.standard != "" {
+		notes = append(notes, "default "+s.standard)
+	}
+	if s.underDev != "" {
+		notes = append(notes, s.underDev+" with --dev")
+	}
+	if s.kafkaName != "" {
+		notes = append(notes, "Kafka's "+s.kafkaName)
+	}
+	if notes == nil {
+		return ""
+	}
+	return "  (" + strings.Join(notes, "; ") + ")"
+}
+
+func writeWrapped(out *strings.Builder, text string) {
+	const indent, width = "       ", 84
+	line := indent
+	for word := range strings.FieldsSeq(text) {
+		if len(line)+1+len(word) > width {
+			out.WriteString(line + "\n")
+			line = indent
+		}
+		line += " " + word
+	}
+	out.WriteString(line + "\n")
+}

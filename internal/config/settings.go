@@ -1,0 +1,110 @@
+package config
+
+import (
+	"strings"
+	"time"
+)
+
+// A setting is a flag, a variable and a YAML key with one meaning.
+type setting struct {
+	name       string
+	arg        string // what the help calls its value; empty for a switch
+	standard   string // the default, as an operator would write it
+	underDev   string // the default with --dev, where it differs
+	help       string
+	kafkaName  string // the Java producer's name for it
+	parse      func(text string) error
+	acceptList bool // a YAML list stands for comma-separated text
+}
+
+func (s setting) flag() string { return "--" + s.name }
+func (s setting) key() string  { return strings.ReplaceAll(s.name, "-", "_") }
+func (s setting) env() string  { return envPrefix + strings.ToUpper(s.key()) }
+
+type section struct {
+	title    string
+	settings []setting
+}
+
+// sections lists every setting, bound to the fields of c.
+func sections(c *Config) []section {
+	const kib, mib, gib = 1 << 10, 1 << 20, 1 << 30
+	return []section{
+		{"Kafka", []setting{
+			{name: "brokers", arg: "HOST:PORT,...", kafkaName: "bootstrap.servers", parse: brokerList(&c.Brokers), acceptList: true,
+				help: "Brokers to ask for the rest of the cluster."},
+			{name: "client-id", arg: "NAME", standard: "ackgate", kafkaName: "client.id", parse: clientID(&c.ClientID),
+				help: "The name that brokers use in their logs and quotas."},
+			{name: "auto-create-topics", standard: "false", underDev: "true", parse: boolean(&c.AutoCreateTopics),
+				help: "Let a write create its topic, where the cluster allows it."},
+			{name: "dev", standard: "false", parse: boolean(&c.Dev),
+				help: "Run an embedded broker on loopback instead. Its records are in memory only."},
+			{name: "dev-partitions", arg: "N", standard: "1", parse: count(&c.DevPartitions, 1, 1000),
+				help: "Partitions of each topic in the embedded broker."},
+		}},
+		{"Durability and deadlines", []setting{
+			{name: "default-acks", arg: "0|1|all", standard: "all", kafkaName: "acks", parse: acks(&c.DefaultAcks),
+				help: "The durability of a request that names none."},
+			{name: "delivery-timeout", arg: "TIME", standard: "20s", kafkaName: "delivery.timeout.ms", parse: duration(&c.DeliveryTimeout, time.Millisecond),
+				help: "The deadline of a request that names none."},
+			{name: "max-delivery-timeout", arg: "TIME", standard: "2m", parse: duration(&c.MaxDeliveryTimeout, time.Millisecond),
+				help: "The longest deadline that a request may ask for."},
+			{name: "request-timeout", arg: "TIME", standard: "10s", kafkaName: "request.timeout.ms", parse: duration(&c.RequestTimeout, time.Millisecond),
+				help: "How long one attempt at a broker may take."},
+			{name: "retries", arg: "N", standard: untilDeadline, kafkaName: "retries", parse: retries(&c.Retries),
+				help: "How often a failed attempt is repeated."},
+			{name: "retry-backoff", arg: "TIME", standard: "100ms", kafkaName: "retry.backoff.ms", parse: duration(&c.RetryBackoff, 0),
+				help: "The pause before the first retry. Later pauses double, up to four times this or 400ms, whichever is longer."},
+		}},
+		{"Memory and batching", []setting{
+			{name: "buffer-memory", arg: "SIZE", standard: "64MiB", kafkaName: "buffer.memory", parse: size(&c.BufferMemory, kib, 1024*gib),
+				help: "Memory for bodies being read and records on their way to Kafka."},
+			{name: "max-block", arg: "TIME", standard: "1s", kafkaName: "max.block.ms", parse: duration(&c.MaxBlock, 0),
+				help: "How long a request waits for that memory before it gets buffer_full."},
+			{name: "batch-size", arg: "SIZE", standard: "1MiB", kafkaName: "batch.size", parse: size(&c.BatchSize, 0, 64*mib),
+				help: "The most that one partition has on its way to a broker. A larger record goes alone."},
+			{name: "linger", arg: "TIME", standard: "0s", kafkaName: "linger.ms", parse: duration(&c.Linger, 0),
+				help: "How long a record waits for others to share its batch; never more than half its deadline."},
+			{name: "compression", arg: "CODEC", standard: "none", kafkaName: "compression.type", parse: oneOf(&c.Compression, "none", "gzip", "snappy", "lz4", "zstd"),
+				help: "How batches are compressed: none, gzip, snappy, lz4 or zstd."},
+			{name: "pool-size", arg: "N", standard: "2", parse: count(&c.PoolSize, 1, 256),
+				help: "Producers for each acks level. Each has one connection to each broker that it writes to."},
+		}},
+		{"HTTP", []setting{
+			{name: "listen", arg: "ADDRESS", standard: ":8080", underDev: "127.0.0.1:8080", parse: listenAddress(&c.Listen),
+				help: "Where the API listens."},
+			{name: "admin-listen", arg: "ADDRESS", standard: ":8081", underDev: "127.0.0.1:8081", parse: listenAddress(&c.AdminListen),
+				help: "Where /metrics, /healthz and /readyz listen."},
+			{name: "read-back", standard: "false", underDev: "true", parse: boolean(&c.ReadBack),
+				help: "Let callers read records with GET /topics/{topic}/records."},
+			{name: "max-body", arg: "SIZE", standard: "16MiB", parse: size(&c.MaxBody, 1, gib),
+				help: "The largest request body, after decompression."},
+			{name: "max-records", arg: "N", standard: "100000", parse: count(&c.MaxRecords, 1, 100_000_000),
+				help: "The most records in one request."},
+			{name: "header-timeout", arg: "TIME", standard: "5s", parse: duration(&c.HeaderTimeout, time.Millisecond),
+				help: "How long a request's headers may take to arrive."},
+			{name: "body-timeout", arg: "TIME", standard: "10s", parse: duration(&c.BodyTimeout, time.Millisecond),
+				help: "How long a body may pause, or lag behind 64KiB a second."},
+			{name: "idle-timeout", arg: "TIME", standard: "2m", parse: duration(&c.IdleTimeout, time.Millisecond),
+				help: "How long an unused keep-alive connection stays open. Keep it above your load balancer's."},
+			{name: "drain-delay", arg: "TIME", standard: "5s", underDev: "0s", parse: duration(&c.DrainDelay, 0),
+				help: "On SIGTERM, how long it keeps serving while /readyz fails."},
+		}},
+		{"Program", []setting{
+			{name: "config", arg: "FILE", parse: verbatim(&c.File),
+				help: "A YAML file of settings."},
+			{name: "log-level", arg: "LEVEL", standard: "info", parse: oneOf(&c.LogLevel, "debug", "info", "warn", "error"),
+				help: "The least severe level that is logged: debug, info, warn or error."},
+			{name: "log-format", arg: "FORMAT", standard: "json", underDev: "text", parse: oneOf(&c.LogFormat, "json", "text"),
+				help: "How log lines are written: json or text."},
+		}},
+	}
+}
+
+func allSettings(c *Config) []setting {
+	var all []setting
+	for _, s := range sections(c) {
+		all = append(all, s.settings...)
+	}
+	return all
+}

@@ -1,0 +1,193 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Each function here returns a parser that stores into its target. A parser's
+// error says what the setting accepts; the caller adds the setting's name.
+
+const untilDeadline = "until-deadline"
+
+func verbatim(target *string) func(string) error {
+	return func(text string) error {
+		*target = text
+		return nil
+	}
+}
+
+func boolean(target *bool) func(string) error {
+	return func(text string) error {
+		switch strings.ToLower(text) {
+		case "true", "yes", "on", "1":
+			*target = true
+		case "false", "no", "off", "0":
+			*target = false
+		default:
+			return errors.New("use true or false")
+		}
+		return nil
+	}
+}
+
+func oneOf(target *string, choices ...string) func(string) error {
+	return func(text string) error {
+		*target = strings.ToLower(text)
+		if !slices.Contains(choices, *target) {
+			return fmt.Errorf("use one of %s", strings.Join(choices, ", "))
+		}
+		return nil
+	}
+}
+
+func acks(target *string) func(string) error {
+	return func(text string) error {
+		if text == "-1" {
+			text = "all"
+		}
+		return oneOf(target, "0", "1", "all")(text)
+	}
+}
+
+func count(target *int, least, most int) func(string) error {
+	return func(text string) error {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < least || n > most {
+			return fmt.Errorf("use a whole number from %d to %d, without separators", least, most)
+		}
+		*target = n
+		return nil
+	}
+}
+
+func retries(target *int) func(string) error {
+	return func(text string) error {
+		if strings.EqualFold(text, untilDeadline) {
+			*target = RetriesUntilDeadline
+			return nil
+		}
+		if err := count(target, 0, math.MaxInt32)(text); err != nil {
+			return fmt.Errorf("%w, or %s", err, untilDeadline)
+		}
+		return nil
+	}
+}
+
+// longestDuration keeps every time within the 32 bits of milliseconds that
+// Kafka's protocol has for it.
+const longestDuration = 24 * time.Hour
+
+func duration(target *time.Duration, least time.Duration) func(string) error {
+	spaceAroundUnit := regexp.MustCompile(`\s*([a-zµ]+)\s*`)
+	return func(text string) error {
+		d, err := time.ParseDuration(spaceAroundUnit.ReplaceAllString(strings.ToLower(text), "$1"))
+		if err != nil {
+			return errors.New("use a number with a unit (ms, s, m or h), such as 250ms or 1.5s")
+		}
+		if d < least || d > longestDuration {
+			return fmt.Errorf("use a time from %s to 24h", least)
+		}
+		*target = d
+		return nil
+	}
+}
+
+// A bare K, M or G is left out: Java reads it as binary, Kubernetes as decimal.
+var sizeUnits = map[string]float64{
+	"": 1, "b": 1,
+	"kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30,
+	"ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30,
+	"kb": 1e3, "mb": 1e6, "gb": 1e9,
+}
+
+var sizePattern = regexp.MustCompile(`^(\d+(?:\.\d+)?)\s*([a-z]*)$`)
+
+func size(target *int64, least, most int64) func(string) error {
+	return func(text string) error {
+		unreadable := errors.New("use a whole number of bytes, or a number with a unit (KiB, MiB, GiB, or the decimal KB, MB, GB), such as 64MiB")
+		parts := sizePattern.FindStringSubmatch(strings.ToLower(text))
+		if parts == nil {
+			return unreadable
+		}
+		n, err := strconv.ParseFloat(parts[1], 64)
+		unit, known := sizeUnits[parts[2]]
+		if err != nil || !known || unit == 1 && strings.Contains(parts[1], ".") {
+			return unreadable
+		}
+		if n*unit < float64(least) || n*unit > float64(most) {
+			return fmt.Errorf("use a size from %s to %s", formatSize(least), formatSize(most))
+		}
+		*target = int64(n * unit)
+		return nil
+	}
+}
+
+func formatSize(bytes int64) string {
+	unit := "B"
+	for _, next := range []string{"KiB", "MiB", "GiB"} {
+		if bytes == 0 || bytes%1024 != 0 {
+			break
+		}
+		bytes, unit = bytes/1024, next
+	}
+	return strconv.FormatInt(bytes, 10) + unit
+}
+
+var clientIDPattern = regexp.MustCompile(`^[A-Za-z0-9._-]{1,255}$`)
+
+func clientID(target *string) func(string) error {
+	return func(text string) error {
+		if !clientIDPattern.MatchString(text) {
+			return errors.New("use up to 255 letters, digits, '.', '_' and '-'")
+		}
+		*target = text
+		return nil
+	}
+}
+
+func splitAddress(text string) (host string, port uint64, ok bool) {
+	host, portText, err := net.SplitHostPort(text)
+	if err != nil || strings.ContainsAny(host, "/@ \"'") {
+		return "", 0, false
+	}
+	port, err = strconv.ParseUint(portText, 10, 16)
+	return host, port, err == nil
+}
+
+func listenAddress(target *string) func(string) error {
+	return func(text string) error {
+		if _, _, ok := splitAddress(text); !ok {
+			return errors.New("use :PORT or HOST:PORT, such as :8080 or 127.0.0.1:8080")
+		}
+		*target = text
+		return nil
+	}
+}
+
+func brokerList(target *[]string) func(string) error {
+	return func(text string) error {
+		*target = nil
+		for _, address := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+			if scheme, rest, found := strings.Cut(address, "://"); found {
+				if !strings.EqualFold(scheme, "plaintext") {
+					return fmt.Errorf("ackgate would connect in plain text, not by %s: use HOST:PORT of a plain-text listener", scheme)
+				}
+				address = rest
+			}
+			if host, port, ok := splitAddress(address); !ok || host == "" || port == 0 {
+				return errors.New("use HOST:PORT for each broker, with commas between them, such as kafka-1:9092,kafka-2:9092")
+			}
+			*target = append(*target, address)
+		}
+		return nil
+	}
+}
