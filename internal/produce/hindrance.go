@@ -1,0 +1,47 @@
+package produce
+
+import "time"
+
+// hindrance says what a run is waiting for. It always has a Cause.
+func (l *lane) hindrance(r *run, now time.Time) *Error {
+	if outage := l.engine.view.outage.Load(); outage != nil {
+		return outage
+	}
+	topic, gone := l.topic()
+	if gone != nil {
+		return heldUp(NoLeader, "%s", gone.Detail)
+	}
+	partition := &topic.Partitions[l.number]
+	if partition.address == "" {
+		return heldUp(NoLeader, "%s has no leader; restore one of its replicas, which are on brokers %v", l.partitionID, partition.Replicas)
+	}
+	if topic.underReplicated(l.number, l.acks) {
+		return heldUp(TooFewReplicas, "%s has %d in-sync replicas, and its min.insync.replicas is %d; restore the missing brokers, or send with acks=1 if one copy is enough",
+			l.partitionID, len(partition.InSync), topic.Config.MinInSync)
+	}
+
+	leader := "the leader of " + l.partitionID.String() + " at " + partition.address
+	waited := now.Sub(r.delivery.queuedAt)
+	p, err := l.slot.state()
+	if l.flight.busy() {
+		p = l.flight.producer
+	}
+	var silence time.Duration
+	if p != nil {
+		link := p.link(partition.address)
+		err, silence = link.failure(), link.silence(now)
+	}
+	switch {
+	case p != nil && err != nil:
+		return connectionTrouble(leader, err)
+	case silence > max(waited/2, stallAfter):
+		return connectionTrouble(leader, errSilent)
+	case l.failures > 0:
+		return setback(l.partitionID, l.lastFailure)
+	case p == nil && err != nil:
+		return heldUp(BrokerSlow, "Kafka has not given this proxy a producer id (%v); check the brokers and the controller", err)
+	case p == nil, silence > waited/2, !r.queued && now.Sub(r.handedAt) > waited/2:
+		return connectionTrouble(leader, errSilent)
+	}
+	return heldUp(QueueBacklog, "the time went by in this proxy, where records for %s come faster than Kafka takes them; send less at once, add partitions or allow a longer timeout_ms", l.partitionID)
+}

@@ -1,0 +1,226 @@
+package produce
+
+import (
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/IBM/sarama"
+)
+
+const (
+	// windowRecords is the most records of one lane that sarama has.
+	windowRecords = 4096
+	// parcelRecords lets a window refill before it is empty.
+	parcelRecords = windowRecords / 4
+
+	// stallAfter is how long a broker may be silent before lanes keep further
+	// records back, where a deadline can still find them not written.
+	stallAfter = 100 * time.Millisecond
+
+	// assumedMaxMessageBytes is Kafka's default, for topics that hide theirs.
+	assumedMaxMessageBytes = 1 << 20
+)
+
+type laneKey struct {
+	partitionID
+	acks Acks
+}
+
+// A lane is the queue for one partition at one level. It hands sarama a window
+// of records, and only while they are likely to be answered, because sarama
+// has no deadlines and gives nothing back.
+//
+// No method blocks on anything but mu, which guards the lane, its flight and
+// the runs in either.
+type lane struct {
+	laneKey
+	engine *Engine
+	slot   *slot
+
+	mu      sync.Mutex
+	queue   runQueue
+	flight  *flight
+	usedAt  time.Time
+	removed bool
+
+	linger      *time.Timer
+	lingerUntil time.Time
+
+	failures    int // attempts since the last that succeeded
+	lastFailure error
+	retryAt     time.Time
+
+	// What refusals taught it, where the view's facts were missing or stale.
+	// Both end at cautiousUntil.
+	sizeCap       int64
+	oneRunAtATime bool
+	cautiousUntil time.Time
+}
+
+// enqueue reports false if the lane has been removed from its table.
+func (l *lane) enqueue(r *run) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.removed {
+		return false
+	}
+	if l.idle() {
+		l.failures = 0
+	}
+	r.lane, l.usedAt = l, r.delivery.queuedAt
+	l.queue.insert(r, l.queue.tail)
+	l.pump()
+	return true
+}
+
+func (l *lane) idle() bool { return l.queue.head == nil && !l.flight.busy() }
+
+// withdraw closes a run whose caller will wait no longer. Records that are
+// still queued stay not written. A nil reason means that time ran out.
+func (l *lane) withdraw(r *run, reason *Error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if r.closed {
+		return
+	}
+	if r.failure == nil {
+		if r.failure = reason; reason == nil {
+			r.failure, r.expired = l.hindrance(r, time.Now()), true
+		}
+	}
+	l.queue.remove(r)
+	if f := l.flight; r.inFlight > 0 && f.betweenAttempts() && !f.inDoubt() {
+		// Nothing has been written, and a recall makes sure that nothing will be.
+		f.recall(nil)
+	}
+	if !r.closed {
+		r.close()
+	}
+	l.pump()
+}
+
+// fail stops a run: what is still queued of it stays not written, so that no
+// record is written after an earlier one failed.
+func (l *lane) fail(r *run, reason *Error) {
+	if r.failure == nil && !r.closed {
+		r.failure = reason
+	}
+	l.queue.remove(r)
+	r.closeIfSettled()
+}
+
+func (l *lane) wake() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.pump()
+}
+
+// pump hands over what the window has room for. If something outside the lane
+// prevents that, it parks the lane to be woken by the next change.
+func (l *lane) pump() {
+	if l.queue.head == nil {
+		return
+	}
+	changed, now := l.engine.changes.next(), time.Now()
+	topic, refused := l.topic()
+	ready := false
+	if refused == nil {
+		ready, refused = l.prepareFlight(topic, now)
+	}
+	switch {
+	case refused != nil:
+		for l.queue.head != nil {
+			l.fail(l.queue.head, refused)
+		}
+	case !ready:
+		l.engine.lanes.park(l, changed, l.engine.changes)
+	default:
+		window := l.windowBytes(topic, now)
+		for l.queue.head != nil && !l.lingering(window, now) && l.flight.take(l.queue.head, window, now) {
+		}
+	}
+}
+
+// topic returns the facts, or why the partition can no longer be written.
+func (l *lane) topic() (*Topic, *Error) {
+	topic, gone := l.engine.view.cached(l.partitionID.topic)
+	if gone == nil && int(l.number) >= len(topic.Partitions) {
+		return nil, errorf(InvalidRecord, "%s no longer exists; send again", l.partitionID)
+	}
+	return topic, gone
+}
+
+// prepareFlight reports whether l.flight can take records now.
+func (l *lane) prepareFlight(topic *Topic, now time.Time) (bool, *Error) {
+	if l.engine.view.outage.Load() != nil || !topic.accepts(l.number, l.acks) || now.Before(l.retryAt) {
+		return false, nil
+	}
+	p, err := l.slot.producer(now)
+	if errors.Is(err, sarama.ErrClusterAuthorizationFailed) {
+		return false, refusal(topic.Name, err)
+	}
+	// A lane changes producers only when it is empty, or order could be lost.
+	if f := l.flight; f.busy() && (f.producer != p || f.recalled || l.failures > 0 || now.Sub(f.progressAt) > stallAfter) {
+		return false, nil
+	}
+	if p == nil {
+		return false, nil
+	}
+	if link := p.link(topic.Partitions[l.number].address); !link.open(now) || link.silence(now) > stallAfter {
+		return false, nil
+	}
+	if l.flight == nil || l.flight.producer != p {
+		l.flight = p.newFlight(l)
+	}
+	return l.flight != nil, nil
+}
+
+// windowBytes keeps any batch that sarama forms within the topic's limit, with
+// room for a codec that makes data larger.
+func (l *lane) windowBytes(topic *Topic, now time.Time) int64 {
+	limit := int64(assumedMaxMessageBytes)
+	if topic.Config != nil {
+		limit = topic.Config.MaxMessageBytes
+	}
+	window := min(l.engine.settings.BatchSize, limit-limit/16-2*batchHeaderSize)
+	if now.After(l.cautiousUntil) {
+		l.sizeCap, l.oneRunAtATime = 0, false
+	}
+	if l.sizeCap > 0 {
+		window = min(window, l.sizeCap)
+	}
+	return window
+}
+
+// lingering reports whether the queue should wait for company, and if so
+// arranges to be woken.
+func (l *lane) lingering(window int64, now time.Time) bool {
+	if l.engine.settings.Linger == 0 || l.queue.bytes >= window {
+		return false
+	}
+	// The newest run may have a deadline that is nearer than the oldest's.
+	if sendBy := l.queue.tail.delivery.sendBy; l.lingerUntil.Before(l.queue.head.delivery.queuedAt) || sendBy.Before(l.lingerUntil) {
+		l.lingerUntil = earlier(sendBy, l.queue.head.delivery.sendBy)
+	}
+	wait := l.lingerUntil.Sub(now)
+	if wait <= 0 {
+		return false
+	}
+	if l.linger == nil {
+		l.linger = time.AfterFunc(wait, l.wake)
+	} else {
+		l.linger.Reset(wait)
+	}
+	return true
+}
+
+// noteFailure counts a failed attempt and sets the pause before the next.
+func (l *lane) noteFailure(err error, now time.Time) {
+	const longestPauseAtLeast = 400 * time.Millisecond
+	l.failures, l.lastFailure = l.failures+1, err
+	first := l.engine.settings.RetryBackoff
+	doubled := max(first, time.Millisecond) << min(l.failures-1, 10)
+	l.retryAt = now.Add(min(doubled, max(4*first, longestPauseAtLeast)))
+	l.engine.view.nudge()
+}

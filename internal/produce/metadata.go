@@ -1,0 +1,126 @@
+package produce
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/IBM/sarama"
+)
+
+const (
+	// downAfter is how long every broker may be silent before Kafka counts as
+	// down. The request goes on, and a late answer still ends the outage.
+	downAfter = 2 * time.Second
+
+	// configTimeout keeps writes going where topic configs never come.
+	configTimeout = 750 * time.Millisecond
+)
+
+// metadata is one broker's answer. A topic that was asked for and is in
+// neither map exists, but is not ready.
+type metadata struct {
+	from    string
+	askedAt time.Time
+	topics  map[string]*Topic
+	refused map[string]*Error
+}
+
+// fetchTopics asks for the named topics, or for all if names is nil, and
+// notes whether Kafka answered.
+func (v *view) fetchTopics(ctx context.Context, names []string, create, rotate bool) (*metadata, error) {
+	askedAt := time.Now()
+	limited, cancel := context.WithTimeout(ctx, v.timeout)
+	defer cancel()
+
+	var mu sync.Mutex
+	var response *sarama.MetadataResponse
+	finished := false
+	overdue := time.AfterFunc(downAfter, func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if !finished {
+			v.markDown(v.control.silence())
+		}
+	})
+	defer overdue.Stop()
+
+	from, err := v.control.race(limited, v.candidates(rotate), func(broker *sarama.Broker) error {
+		request := sarama.NewMetadataRequest(v.control.config.Version, nil)
+		request.Topics, request.AllowAutoTopicCreation = names, create
+		answer, err := broker.GetMetadata(request)
+		if err != nil {
+			return err
+		}
+		if len(answer.Brokers) == 0 {
+			return errors.New("the broker knows of no live brokers yet")
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		response = answer
+		return nil
+	})
+	mu.Lock()
+	defer mu.Unlock()
+	finished = true
+	if err != nil {
+		if ctx.Err() == nil {
+			v.markDown(err)
+		}
+		return nil, err
+	}
+
+	addresses, brokers := map[int32]string{}, []string{}
+	for _, broker := range response.Brokers {
+		addresses[broker.ID()] = broker.Addr()
+		brokers = append(brokers, broker.Addr())
+	}
+	slices.Sort(brokers)
+	v.markUp(from, slices.Compact(brokers))
+
+	answer := &metadata{from: from, askedAt: askedAt, topics: map[string]*Topic{}, refused: map[string]*Error{}}
+	for _, topic := range response.Topics {
+		switch topic.Err {
+		case sarama.ErrUnknownTopicOrPartition, sarama.ErrInvalidTopic, sarama.ErrTopicAuthorizationFailed:
+			answer.refused[topic.Name] = refusal(topic.Name, topic.Err)
+		case sarama.ErrNoError, sarama.ErrLeaderNotAvailable:
+			if len(topic.Partitions) > 0 {
+				answer.topics[topic.Name] = newTopic(topic, addresses, askedAt)
+			}
+		}
+	}
+	return answer, nil
+}
+
+// fetchConfigs returns the configs that Kafka shows of the answer's topics.
+// Writing works without them, so a failure only leaves topics out.
+func (v *view) fetchConfigs(ctx context.Context, answer *metadata) map[string]*TopicConfig {
+	if len(answer.topics) == 0 {
+		return nil
+	}
+	request := &sarama.DescribeConfigsRequest{Version: 2}
+	for name := range answer.topics {
+		request.Resources = append(request.Resources, &sarama.ConfigResource{Type: sarama.TopicResource, Name: name, ConfigNames: topicConfigNames})
+	}
+	ctx, cancel := context.WithTimeout(ctx, configTimeout)
+	defer cancel()
+	configs := map[string]*TopicConfig{}
+	_ = v.control.call(ctx, answer.from, func(broker *sarama.Broker) error {
+		response, err := broker.DescribeConfigs(request)
+		if err != nil {
+			return err
+		}
+		for _, resource := range response.Resources {
+			switch sarama.KError(resource.ErrorCode) {
+			case sarama.ErrNoError:
+				configs[resource.Name] = newTopicConfig(resource.Configs)
+			case sarama.ErrTopicAuthorizationFailed:
+				configs[resource.Name] = nil
+			}
+		}
+		return nil
+	})
+	return configs
+}

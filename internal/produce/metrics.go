@@ -1,0 +1,113 @@
+package produce
+
+import (
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+)
+
+// Only topics that exist become label values. Where callers may create topics
+// that is no bound, so later ones share a value that no topic can have.
+const (
+	labelledTopics = 500
+	otherTopics    = "(other)"
+)
+
+// DurationBuckets reach from a write on one machine to the longest default deadline.
+var DurationBuckets = []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 20, 60, 120}
+
+type metrics struct {
+	records  *prometheus.CounterVec
+	duration [acksLevels]prometheus.Observer
+
+	mu     sync.RWMutex
+	topics map[string]*topicCounters
+}
+
+// topicCounters makes a level's series at zero when the level is first used,
+// so that the first failure shows as an increase.
+type topicCounters [acksLevels]func() [outcomes]prometheus.Counter
+
+func newMetrics(registry prometheus.Registerer, v *view) *metrics {
+	factory := promauto.With(registry)
+	factory.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "ackgate_kafka_up",
+		Help: "1 if a broker answered the latest request for metadata, otherwise 0.",
+	}, func() float64 {
+		if v.outage.Load() != nil {
+			return 0
+		}
+		return 1
+	})
+	m := &metrics{
+		topics: map[string]*topicCounters{},
+		records: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "ackgate_records_total",
+			Help: "Records of well-formed requests to existing topics, by the outcome that the caller was told.",
+		}, []string{"topic", "acks", "outcome"}),
+	}
+	duration := factory.NewHistogramVec(prometheus.HistogramOpts{
+		Name:    "ackgate_delivery_duration_seconds",
+		Help:    "Time from a request's records being decoded until each has its outcome, for requests that were queued.",
+		Buckets: DurationBuckets,
+	}, []string{"acks"})
+	for acks := range acksLevels {
+		m.duration[acks] = duration.WithLabelValues(acks.String())
+	}
+	return m
+}
+
+func (m *metrics) refused(batch *Batch) {
+	m.counters(batch.Topic)[batch.Acks]()[NotWritten].Add(float64(len(batch.Records)))
+}
+
+func (m *metrics) delivered(batch *Batch, results []Result, took time.Duration) {
+	m.duration[batch.Acks].Observe(took.Seconds())
+	counters := m.counters(batch.Topic)[batch.Acks]()
+	for outcome, n := range Tally(results) {
+		if n > 0 {
+			counters[outcome].Add(float64(n))
+		}
+	}
+}
+
+func (m *metrics) counters(topic string) *topicCounters {
+	m.mu.RLock()
+	counters := m.topics[topic]
+	if counters == nil {
+		counters = m.topics[otherTopics]
+	}
+	m.mu.RUnlock()
+	if counters != nil {
+		return counters
+	}
+
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.topics[topic] == nil && len(m.topics) >= labelledTopics {
+		topic = otherTopics
+	}
+	if m.topics[topic] == nil {
+		m.topics[topic] = m.newTopicCounters(topic)
+	}
+	return m.topics[topic]
+}
+
+func (m *metrics) newTopicCounters(topic string) *topicCounters {
+	var levels topicCounters
+	for acks := range acksLevels {
+		levels[acks] = sync.OnceValue(func() (counters [outcomes]prometheus.Counter) {
+			success := Written
+			if acks == AcksNone {
+				success = Sent
+			}
+			for _, outcome := range []Outcome{success, NotWritten, Unknown} {
+				counters[outcome] = m.records.WithLabelValues(topic, acks.String(), outcome.String())
+			}
+			return counters
+		})
+	}
+	return &levels
+}

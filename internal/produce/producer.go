@@ -1,0 +1,302 @@
+package produce
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/IBM/sarama"
+)
+
+// A producer is retired well before sarama's counters run out.
+const (
+	// Sequence numbers have 31 bits, and sarama lets them go negative.
+	recordsPerProducer = 1 << 30
+	// Each refusal raises the epoch, which has 15 bits.
+	refusalsPerProducer = 1 << 13
+	// sarama keeps goroutines for every partition that it has ever seen.
+	droppedFlightsAllowed = 64
+)
+
+// closedToFlights is the value of producer.boarded once it is closed.
+const closedToFlights = -1
+
+// A producer is one sarama AsyncProducer with connections of its own. Parcels
+// go in through send, and outcomes come out through their flights.
+type producer struct {
+	engine *Engine
+	slot   *slot
+	tasks  *tasks // stopped when the producer is closed
+	sarama sarama.AsyncProducer
+
+	retired  atomic.Bool
+	boarded  atomic.Int32 // flights that have records
+	refusals atomic.Int32
+	// partitionNumbers counts from 0 to the highest partition that was used.
+	partitionNumbers atomic.Pointer[[]int32]
+
+	outboxMu sync.Mutex
+	outbox   []*parcel // bounded by the lanes' windows
+	wake     chan struct{}
+
+	mu             sync.RWMutex
+	flights        map[partitionID]*flight
+	droppedFlights int
+	links          map[string]*link
+	pinned         []Memory // of recalled records that sarama still has
+}
+
+// newProducer waits for Kafka only at AcksAll, for a producer id.
+func newProducer(ctx context.Context, s *slot) (*producer, error) {
+	e := s.engine
+	p := &producer{
+		engine:  e,
+		slot:    s,
+		tasks:   newTasks(ctx),
+		wake:    make(chan struct{}, 1),
+		flights: map[partitionID]*flight{},
+		links:   map[string]*link{},
+	}
+	p.partitionNumbers.Store(new([]int32))
+
+	var mu sync.Mutex
+	start := func(broker *sarama.Broker) error {
+		started, err := sarama.NewAsyncProducerFromClient(&client{producer: p, idSource: broker})
+		if err != nil {
+			return err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if p.sarama != nil {
+			return started.Close()
+		}
+		p.sarama = started
+		return nil
+	}
+	var err error
+	if s.acks == AcksAll {
+		limited, cancel := context.WithTimeout(ctx, e.view.timeout)
+		defer cancel()
+		_, err = e.control.race(limited, e.view.candidates(false), start)
+	} else {
+		err = start(nil)
+	}
+	if p.sarama == nil {
+		p.tasks.stop()
+		return nil, err
+	}
+	if !e.tasks.start(p.run) {
+		_ = p.sarama.Close()
+		return nil, context.Canceled
+	}
+	return p, nil
+}
+
+// run feeds sarama until the producer is closed, and then takes it apart.
+func (p *producer) run(context.Context) {
+	var reading sync.WaitGroup
+	reading.Go(p.readOutcomes)
+	p.feed()
+
+	// With the links cut and client.Leader failing, sarama drops what it has.
+	p.tasks.stop()
+	p.sarama.AsyncClose()
+	p.mu.Lock()
+	pinned := p.pinned
+	p.pinned = nil
+	p.mu.Unlock()
+	for _, memory := range pinned {
+		memory.Release()
+	}
+	p.tasks.wait()
+	reading.Wait()
+	for _, link := range p.allLinks() {
+		_ = link.broker.Close()
+	}
+}
+
+// send never blocks, so that a lane can call it under its lock.
+func (p *producer) send(parcel *parcel) {
+	p.outboxMu.Lock()
+	p.outbox = append(p.outbox, parcel)
+	p.outboxMu.Unlock()
+	signal(p.wake)
+}
+
+func (p *producer) feed() {
+	input, closed := p.sarama.Input(), p.tasks.ctx.Done()
+	var parcels []*parcel
+	for fed := 0; ; {
+		select {
+		case <-p.wake:
+		case <-closed:
+			return
+		}
+		p.outboxMu.Lock()
+		parcels, p.outbox = p.outbox, parcels[:0]
+		p.outboxMu.Unlock()
+		for _, parcel := range parcels {
+			for i := range parcel.messages {
+				select {
+				case input <- parcel.prepare(i):
+				case <-closed:
+					return
+				}
+			}
+			if fed += len(parcel.messages); fed > recordsPerProducer {
+				p.retire()
+			}
+		}
+		clear(parcels)
+	}
+}
+
+// prepare fills in a message for sarama.
+func (p *parcel) prepare(i int) *sarama.ProducerMessage {
+	m, record := &p.messages[i], p.run.record(p.first+i)
+	m.parcel, m.position = p, int32(p.first+i)
+	m.Metadata = m
+	m.Topic, m.Partition, m.Offset = p.run.delivery.Topic, p.run.partition, NoOffset
+	m.Timestamp = p.run.delivery.queuedAt
+	if record.HasTimestamp {
+		m.Timestamp = time.UnixMilli(record.Timestamp)
+	}
+	// Only a nil Encoder is Kafka's null.
+	if record.Key != nil {
+		m.Key = (*encoded)(&record.Key)
+	}
+	if record.Value != nil {
+		m.Value = (*encoded)(&record.Value)
+	}
+	if len(record.Headers) > 0 {
+		m.Headers = make([]sarama.RecordHeader, len(record.Headers))
+		for i, header := range record.Headers {
+			m.Headers[i] = sarama.RecordHeader(header)
+		}
+	}
+	return &m.ProducerMessage
+}
+
+func (p *producer) readOutcomes() {
+	successes, failures := p.sarama.Successes(), p.sarama.Errors()
+	for successes != nil || failures != nil {
+		select {
+		case success, ok := <-successes:
+			if !ok {
+				successes = nil
+			} else if m, ours := success.Metadata.(*message); ours {
+				m.parcel.flight.delivered(m)
+			}
+		case failure, ok := <-failures:
+			// While it closes, sarama also fails markers of its own.
+			if !ok {
+				failures = nil
+			} else if m, ours := failure.Msg.Metadata.(*message); ours {
+				m.parcel.flight.failed(m, failure.Err)
+			}
+		}
+	}
+}
+
+// retire has the producer replaced, and closed once no flight has records.
+func (p *producer) retire() { p.retired.Store(true) }
+
+func (p *producer) noteRefusal() {
+	if p.refusals.Add(1) > refusalsPerProducer {
+		p.retire()
+	}
+}
+
+// board keeps the producer open until alight. It fails if it is closed.
+func (p *producer) board() bool {
+	for {
+		n := p.boarded.Load()
+		if n == closedToFlights {
+			return false
+		}
+		if p.boarded.CompareAndSwap(n, n+1) {
+			return true
+		}
+	}
+}
+
+func (p *producer) alight() { p.boarded.Add(-1) }
+
+func (p *producer) closeIfDone() bool {
+	if !p.retired.Load() || !p.boarded.CompareAndSwap(0, closedToFlights) {
+		return false
+	}
+	p.tasks.stop()
+	return true
+}
+
+// releaseOnClose is for a flight that has not yet called alight.
+func (p *producer) releaseOnClose(memory Memory) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.pinned = append(p.pinned, memory)
+}
+
+// newFlight returns nil if the partition's records were once recalled from
+// this producer: sarama would send those first.
+func (p *producer) newFlight(l *lane) *flight {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.flights[l.partitionID] != nil {
+		return nil
+	}
+	numbers := *p.partitionNumbers.Load()
+	for int(l.number) >= len(numbers) {
+		numbers = append(numbers, int32(len(numbers)))
+	}
+	p.partitionNumbers.Store(&numbers)
+	f := &flight{lane: l, producer: p}
+	p.flights[l.partitionID] = f
+	return f
+}
+
+func (p *producer) flight(partition partitionID) *flight {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return p.flights[partition]
+}
+
+// dropFlight forgets the empty flight of a lane that is going away.
+func (p *producer) dropFlight(f *flight) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.flights, f.lane.partitionID)
+	if p.droppedFlights++; len(p.flights) == 0 || p.droppedFlights > len(p.flights)+droppedFlightsAllowed {
+		p.retire()
+	}
+}
+
+func (p *producer) link(address string) *link {
+	p.mu.RLock()
+	k := p.links[address]
+	p.mu.RUnlock()
+	if k != nil {
+		return k
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.links[address] == nil {
+		p.links[address] = newLink(p, address)
+	}
+	return p.links[address]
+}
+
+func (p *producer) allLinks() []*link {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return slices.Collect(maps.Values(p.links))
+}
+
+func (p *producer) watchLinks(now time.Time) {
+	for _, link := range p.allLinks() {
+		link.watch(now)
+	}
+}

@@ -1,0 +1,96 @@
+package produce
+
+import (
+	"net"
+	"time"
+
+	"github.com/IBM/sarama"
+	gometrics "github.com/rcrowley/go-metrics"
+)
+
+func init() {
+	// sarama's own meters are never read. They cost locks on every request,
+	// and a goroutine that cannot be stopped.
+	gometrics.UseNilMetrics = true
+}
+
+const (
+	// connectTimeout bounds a dial, and each step of the greeting after it. It
+	// is short so that a broker's return is noticed soon.
+	connectTimeout = 2 * time.Second
+
+	// answerGrace lets a broker's own REQUEST_TIMED_OUT arrive before the
+	// connection is given up.
+	answerGrace = 500 * time.Millisecond
+
+	// largestBatch is what fits in one request of sarama, or of a default broker.
+	largestBatch = 99 << 20
+
+	// saramaRetryLimit only sizes a table that sarama keeps for each partition.
+	// Lanes count attempts and pace them, and start afresh before this many.
+	saramaRetryLimit = 300
+)
+
+// connectionConfig has what every connection to a broker shares.
+func connectionConfig(s Settings) (*sarama.Config, error) {
+	c := sarama.NewConfig()
+	c.ClientID = s.ClientID
+	// The newest version that is asked for; each broker's own limits lower it.
+	c.Version = sarama.V2_8_0_0
+	c.ApiVersionsRequest = true
+	// With one request at a time, a retry cannot overtake a later batch, and
+	// wire.go knows which request an answer is for.
+	c.Net.MaxOpenRequests = 1
+	c.Net.WriteTimeout = s.RequestTimeout + answerGrace
+	c.Net.ReadTimeout = max(s.RequestTimeout+answerGrace, connectTimeout)
+	if err := c.Producer.Compression.UnmarshalText([]byte(s.Compression)); err != nil {
+		return nil, err
+	}
+	return c, c.Validate()
+}
+
+// producerConfig sets everything that delivery depends on.
+func producerConfig(connections *sarama.Config, s Settings, acks Acks) *sarama.Config {
+	c := *connections
+	p := &c.Producer
+	p.RequiredAcks = [...]sarama.RequiredAcks{sarama.WaitForAll, sarama.WaitForLocal, sarama.NoResponse}[acks]
+	// Kafka offers idempotence only at acks=all.
+	p.Idempotent = acks == AcksAll
+	p.Timeout = s.RequestTimeout
+	p.Return.Successes, p.Return.Errors = true, true
+	// A record has its partition before it is queued.
+	p.Partitioner = sarama.NewManualPartitioner
+	// Lanes keep batches within each topic's own limit.
+	p.MaxMessageBytes = int(sarama.MaxRequestSize)
+	// The pause before a retry is in client.Leader, which knows the partition.
+	p.Retry.Max, p.Retry.Backoff = saramaRetryLimit, 0
+	// The pool repeats a failed request for a producer id, at another broker.
+	p.Transaction.Retry.Max, p.Transaction.Retry.Backoff = 0, 0
+	// Lanes linger, where a record can still be taken back. This only keeps
+	// together what they then hand over.
+	if s.Linger > 0 {
+		p.Flush.Frequency = time.Millisecond
+	}
+	// A partition's channel holds a whole window and sarama's own markers, so
+	// one stuck partition never blocks the goroutines that all of them share.
+	c.ChannelBufferSize = windowRecords + 2*saramaRetryLimit
+	return &c
+}
+
+// withDialer returns a copy of c whose connections come from dial.
+func withDialer(c *sarama.Config, dial dialFunc) *sarama.Config {
+	dialing := *c
+	dialing.Net.Proxy.Enable, dialing.Net.Proxy.Dialer = true, dial
+	return &dialing
+}
+
+type dialFunc func(network, address string) (net.Conn, error)
+
+func (d dialFunc) Dial(network, address string) (net.Conn, error) { return d(network, address) }
+
+// brokerDialer's keep-alive probes keep an idle connection open through
+// firewalls, and find one that died without a word.
+var brokerDialer = net.Dialer{
+	Timeout:         connectTimeout,
+	KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 10 * time.Second, Interval: 5 * time.Second, Count: 3},
+}
