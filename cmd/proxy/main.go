@@ -1,0 +1,46 @@
+// Command proxy is ackgate, an HTTP-to-Kafka proxy.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"ackgate/internal/app"
+	"ackgate/internal/config"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// Once signals are no longer caught, a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
+	if err := run(ctx, os.Args[1:], os.Environ(), os.Stdout); err != nil {
+		fmt.Fprintln(os.Stderr, "ackgate:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args, env []string, stdout io.Writer) error {
+	c, err := config.Load(args, env)
+	switch {
+	case errors.Is(err, config.ErrHelp):
+		_, err = io.WriteString(stdout, config.Help())
+		return err
+	case errors.Is(err, config.ErrVersion):
+		_, err = fmt.Fprintf(stdout, "ackgate %s (%s, %s/%s)\n", app.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		return err
+	case err != nil:
+		return err
+	}
+	proxy, err := app.Start(c, stdout)
+	if err != nil {
+		return err
+	}
+	defer limitMemory(c, env, proxy.Connections)()
+	return proxy.Wait(ctx)
+}

@@ -1,0 +1,30 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// NewAdmin returns the handler for probes and metrics. unready returns the
+// reason why the proxy should get no traffic, or nil.
+func NewAdmin(unready func() error, metrics prometheus.Gatherer) http.Handler {
+	router := chi.NewRouter()
+	router.Use(middleware.GetHead)
+	router.Method(http.MethodGet, "/metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
+	router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintln(w, "ok")
+	})
+	router.Get("/readyz", func(w http.ResponseWriter, _ *http.Request) {
+		if err := unready(); err != nil {
+			http.Error(w, err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprintln(w, "ok")
+	})
+	return router
+}

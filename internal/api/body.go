@@ -1,0 +1,172 @@
+package api
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+
+	"ackgate/internal/budget"
+	"ackgate/internal/decode"
+)
+
+const (
+	// firstPiece is read before any memory is reserved, so that a small request's
+	// own deadline bounds its wait for memory. A connection costs more than this.
+	firstPiece = 4 << 10
+	// A buffer grows by this factor, so a caller that declares a large body and
+	// then stalls holds little.
+	growthFactor = 8
+	// A buffer for a body of unknown length only doubles from this size on.
+	doublingFrom = 256 << 10
+
+	gzipReaderSize = 48 << 10
+)
+
+// readBody returns the body as UTF-8, in memory that the lease covers. It stops
+// reading as soon as the body is too large or too deep.
+func (w *write) readBody() ([]byte, error) {
+	text, size, err := w.openBody()
+	if err != nil {
+		return nil, err
+	}
+	capacity := int64(firstPiece)
+	if size >= 0 {
+		capacity = min(capacity, size)
+	}
+	body := make([]byte, 0, capacity)
+	w.unreserved += capacity
+
+	var depth decode.DepthGuard
+	for int64(len(body)) != size {
+		if len(body) == cap(body) {
+			if body, err = w.grow(body, size); err != nil {
+				return nil, err
+			}
+		}
+		n, err := text.Read(body[len(body):cap(body)])
+		body = body[:len(body)+n]
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err == nil {
+			err = depth.Check(body)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if len(body) <= firstPiece && w.options.TimeoutMillis == 0 && w.leadingTimeout == 0 {
+			w.leadingTimeout = decode.LeadingTimeout(body)
+			w.boundBodyByDeadline()
+		}
+	}
+	return body, nil
+}
+
+// boundBodyByDeadline allows for the longest deadline until the request has
+// named its own.
+func (w *write) boundBodyByDeadline() {
+	w.body.deadline = w.deadline(w.server.settings.MaxDeliveryTimeout)
+}
+
+// openBody returns the body's text and its size, or -1 if that is not known.
+func (w *write) openBody() (text io.Reader, size int64, err error) {
+	settings := &w.server.settings
+	charset, err := bodyCharset(w.request.Header)
+	if err != nil {
+		return nil, 0, err
+	}
+	gzipped, err := bodyIsGzipped(w.request.Header)
+	if err != nil {
+		return nil, 0, err
+	}
+	w.boundBodyByDeadline()
+
+	text, size = &w.body, w.request.ContentLength
+	switch {
+	case gzipped:
+		if err := w.reserve(gzipReaderSize); err != nil {
+			return nil, 0, err
+		}
+		// Compressed data can go on for ever and inflate to nothing.
+		const framing = 1 << 10
+		compressed := &cappedReader{source: text, limit: settings.MaxBody, slack: settings.MaxBody/64 + framing}
+		text, size = &cappedReader{source: &gzipReader{source: compressed}, limit: settings.MaxBody}, -1
+	case size > settings.MaxBody:
+		return nil, 0, tooLarge(settings.MaxBody)
+	case size > settings.BufferMemory:
+		return nil, 0, budget.ErrTooLarge
+	case size < 0:
+		text = &cappedReader{source: text, limit: settings.MaxBody}
+	}
+
+	head := make([]byte, decode.HeadSize)
+	n, err := io.ReadFull(text, head)
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, 0, err
+	}
+	transcode, err := decode.Transcoder(head[:n], charset)
+	if err != nil {
+		return nil, 0, err
+	}
+	text = io.MultiReader(bytes.NewReader(head[:n]), text)
+	if transcode != nil {
+		text, size = transcode(text), -1
+	}
+	return text, size, nil
+}
+
+func (w *write) grow(body []byte, size int64) ([]byte, error) {
+	settings, have := &w.server.settings, int64(cap(body))
+	want := have * growthFactor
+	if size >= 0 {
+		want = min(want, size)
+	} else {
+		// Small steps near a limit, so that guessing does not refuse a body that fits.
+		want = min(want, have+max(have, doublingFrom), have+max(settings.BufferMemory/8, firstPiece))
+		if have <= settings.MaxBody {
+			want = min(want, settings.MaxBody+1)
+		}
+	}
+	if err := w.reserve(want - have); err != nil {
+		return nil, err
+	}
+	return append(make([]byte, 0, want), body...), nil
+}
+
+func tooLarge(limit int64) error {
+	return newProblem(bodyTooLarge, "the body is larger than this proxy's limit of %d bytes after decompression (--max-body); split it into several requests", limit)
+}
+
+// A cappedReader fails once it has given more than limit and slack together.
+type cappedReader struct {
+	source             io.Reader
+	limit, slack, read int64
+}
+
+func (c *cappedReader) Read(p []byte) (int, error) {
+	n, err := c.source.Read(p)
+	if c.read += int64(n); c.read > c.limit+c.slack {
+		return 0, tooLarge(c.limit)
+	}
+	return n, err
+}
+
+// A gzipReader turns gzip's errors into problems.
+type gzipReader struct {
+	source   io.Reader
+	inflater *gzip.Reader
+}
+
+func (g *gzipReader) Read(p []byte) (n int, err error) {
+	if g.inflater == nil {
+		g.inflater, err = gzip.NewReader(g.source)
+	}
+	if err == nil {
+		n, err = g.inflater.Read(p)
+	}
+	if _, fromSource := errors.AsType[*problem](err); err == nil || fromSource || errors.Is(err, io.EOF) {
+		return n, err
+	}
+	return 0, newProblem(invalidRequest, "Content-Encoding is gzip, but the body is not whole gzip data (%v); compress it and send it unchanged (curl needs --data-binary), or leave the header out", err)
+}

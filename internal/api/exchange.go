@@ -1,0 +1,161 @@
+package api
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"ackgate/internal/decode"
+)
+
+// AnswerTimeout is how long a caller may take to read its answer.
+const AnswerTimeout = 30 * time.Second
+
+// statusCallerGone stands in logs and metrics for an answer that nobody waited
+// for. It is nginx's number for that.
+const statusCallerGone = 499
+
+// An exchange is one request and its answer.
+type exchange struct {
+	writer     http.ResponseWriter
+	controller *http.ResponseController
+	request    *http.Request
+	body       timedBody
+	id         string
+	started    time.Time
+
+	// For the log, once known.
+	status  int
+	topic   string
+	acks    string
+	records int
+	problem *problem
+}
+
+// serve gives every route the same request id, guards, metrics and log line.
+func (s *server) serve(r route) http.HandlerFunc {
+	observe := s.metrics.forRoute(r)
+	return func(w http.ResponseWriter, request *http.Request) {
+		x := &exchange{writer: w, controller: http.NewResponseController(w), request: request, id: requestID(request), started: time.Now()}
+		x.body = timedBody{exchange: x, patience: s.settings.BodyTimeout, complete: request.ContentLength == 0}
+		w.Header().Set("X-Request-Id", x.id)
+
+		if p := s.handleSafely(r, x); p != nil {
+			x.refuse(p)
+		}
+		if x.status >= http.StatusInternalServerError && request.Context().Err() != nil {
+			x.status = statusCallerGone
+		}
+		took := time.Since(x.started)
+		observe(x.status, took)
+		s.logExchange(r, x, took)
+		x.body.drain(s.settings.MaxBody)
+	}
+}
+
+func (s *server) handleSafely(r route, x *exchange) (p *problem) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.log.Error("a request hit a bug", zap.String("request_id", x.id), zap.Any("panic", cause), zap.Stack("stack"))
+			p = newProblem(internalError, "ackgate hit a bug; please report it, with the log line for request %s", x.id)
+		}
+	}()
+	// A form on any site can post text/plain to a proxy that the browser can reach.
+	if s.crossOrigin.Check(x.request) != nil {
+		return newProblem(forbidden, "a browser sent this from another origin, which is not allowed; send it from a server, or serve the page from this origin")
+	}
+	return r.handle(x)
+}
+
+// requestID keeps a caller's id only if it is short and plain, since it goes
+// into a header and the log.
+func requestID(request *http.Request) string {
+	const longest = 128
+	id := request.Header.Get("X-Request-Id")
+	if id != "" && len(id) <= longest && !strings.ContainsFunc(id, func(c rune) bool { return c <= ' ' || c > '~' }) {
+		return id
+	}
+	var random [16]byte
+	binary.LittleEndian.PutUint64(random[:], rand.Uint64())
+	binary.LittleEndian.PutUint64(random[8:], rand.Uint64())
+	return hex.EncodeToString(random[:])
+}
+
+// topicName returns the path's topic if Kafka would allow its name.
+func (x *exchange) topicName() (string, *problem) {
+	const longest = 249
+	name := chi.URLParam(x.request, "topic")
+	// chi leaves the name escaped when it routes by the raw path.
+	if unescaped, err := url.PathUnescape(name); err == nil && x.request.URL.RawPath != "" {
+		name = unescaped
+	}
+	illegal := func(c rune) bool {
+		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '.' && c != '_' && c != '-'
+	}
+	if name == "" || name == "." || name == ".." || len(name) > longest || strings.ContainsFunc(name, illegal) {
+		return "", newProblem(invalidRequest, "%s is not a legal topic name; use 1 to %d ASCII letters, digits, '.', '_' and '-'", decode.Quote(name), longest)
+	}
+	x.topic = name
+	return name, nil
+}
+
+func (x *exchange) respond(status int, contentType string, body []byte) {
+	x.status = status
+	header := x.writer.Header()
+	if !x.body.finishIfShort() {
+		// The answer goes first, and drain then takes the rest of the body.
+		header.Set("Connection", "close")
+		_ = x.controller.EnableFullDuplex()
+	}
+	header.Set("Content-Type", contentType)
+	header.Set("Content-Length", strconv.Itoa(len(body)))
+	header.Set("X-Content-Type-Options", "nosniff")
+	_ = x.controller.SetWriteDeadline(time.Now().Add(AnswerTimeout))
+	x.writer.WriteHeader(status)
+	// A caller that has gone cannot be told so.
+	_, _ = x.writer.Write(body)
+}
+
+// logExchange leaves out the path and the detail of a 4xx, which may quote the
+// request. Each level has its own message, because sampling goes by message.
+func (s *server) logExchange(r route, x *exchange, took time.Duration) {
+	level, message := zapcore.InfoLevel, "request served"
+	if x.status >= http.StatusInternalServerError {
+		level, message = zapcore.WarnLevel, "request failed"
+	} else if x.problem != nil {
+		message = "request refused"
+	}
+	entry := s.log.Check(level, message)
+	if entry == nil {
+		return
+	}
+	fields := []zap.Field{
+		zap.String("request_id", x.id), zap.String("method", r.method), zap.String("route", r.pattern),
+		zap.Int("status", x.status), zap.Duration("duration", took), zap.String("remote", x.request.RemoteAddr),
+	}
+	if x.topic != "" {
+		fields = append(fields, zap.String("topic", x.topic))
+	}
+	if x.records > 0 {
+		fields = append(fields, zap.String("acks", x.acks), zap.Int("records", x.records))
+	}
+	if p := x.problem; p != nil {
+		fields = append(fields, zap.String("code", string(p.code)), zap.String("outcome", p.outcome()))
+		if p.cause != "" {
+			fields = append(fields, zap.String("cause", string(p.cause)))
+		}
+		if level == zapcore.WarnLevel {
+			fields = append(fields, zap.String("detail", p.detail))
+		}
+	}
+	entry.Write(fields...)
+}

@@ -1,0 +1,59 @@
+package api
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"ackgate/internal/budget"
+	"ackgate/internal/produce"
+)
+
+type metrics struct {
+	requests *prometheus.CounterVec
+	duration *prometheus.HistogramVec
+}
+
+func newMetrics(registry prometheus.Registerer, buffer *budget.Budget) *metrics {
+	factory := promauto.With(registry)
+	factory.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "ackgate_buffer_bytes",
+		Help: "Memory held for bodies being read and records on their way to Kafka.",
+	}, func() float64 { return float64(buffer.Used()) })
+	factory.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "ackgate_buffer_limit_bytes",
+		Help: "The most that ackgate_buffer_bytes can be (--buffer-memory).",
+	}, func() float64 { return float64(buffer.Limit()) })
+	return &metrics{
+		requests: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "ackgate_http_requests_total",
+			Help: "Requests to the API, by route pattern and HTTP status. 499 means that the caller left first.",
+		}, []string{"method", "route", "code"}),
+		duration: factory.NewHistogramVec(prometheus.HistogramOpts{
+			Name:    "ackgate_http_request_duration_seconds",
+			Help:    "Time from a request's headers to its answer.",
+			Buckets: produce.DurationBuckets,
+		}, []string{"method", "route"}),
+	}
+}
+
+// forRoute makes the route's series at zero, so that a first error shows as an
+// increase, and returns the function that records a request.
+func (m *metrics) forRoute(r route) func(status int, took time.Duration) {
+	statuses := []int{http.StatusOK, http.StatusAccepted, statusCallerGone}
+	for _, status := range Statuses {
+		statuses = append(statuses, status)
+	}
+	counters := map[int]prometheus.Counter{}
+	for _, status := range statuses {
+		counters[status] = m.requests.WithLabelValues(r.method, r.pattern, strconv.Itoa(status))
+	}
+	duration := m.duration.WithLabelValues(r.method, r.pattern)
+	return func(status int, took time.Duration) {
+		counters[status].Inc()
+		duration.Observe(took.Seconds())
+	}
+}

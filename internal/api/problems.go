@@ -1,0 +1,100 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+
+	"ackgate/internal/produce"
+)
+
+// The codes that do not come from the engine alone.
+const (
+	invalidRequest = produce.InvalidRequest
+	forbidden      = produce.Forbidden
+
+	notFound             produce.Code = "not_found"
+	methodNotAllowed     produce.Code = "method_not_allowed"
+	bodyTimeout          produce.Code = "body_timeout"
+	bodyTooLarge         produce.Code = "body_too_large"
+	tooManyRecords       produce.Code = "too_many_records"
+	unsupportedMediaType produce.Code = "unsupported_media_type"
+	internalError        produce.Code = "internal_error"
+)
+
+// Statuses gives every error code its HTTP status. A 4xx or a 503 promises
+// that nothing was written, and a 503 comes with Retry-After.
+var Statuses = map[produce.Code]int{
+	invalidRequest:            http.StatusBadRequest,
+	forbidden:                 http.StatusForbidden,
+	produce.NotAuthorized:     http.StatusForbidden,
+	notFound:                  http.StatusNotFound,
+	produce.UnknownTopic:      http.StatusNotFound,
+	methodNotAllowed:          http.StatusMethodNotAllowed,
+	bodyTimeout:               http.StatusRequestTimeout,
+	bodyTooLarge:              http.StatusRequestEntityTooLarge,
+	tooManyRecords:            http.StatusRequestEntityTooLarge,
+	produce.RecordTooLarge:    http.StatusRequestEntityTooLarge,
+	unsupportedMediaType:      http.StatusUnsupportedMediaType,
+	produce.InvalidRecord:     http.StatusUnprocessableEntity,
+	internalError:             http.StatusInternalServerError,
+	produce.DeliveryFailed:    http.StatusBadGateway,
+	produce.BufferFull:        http.StatusServiceUnavailable,
+	produce.NotEnoughReplicas: http.StatusServiceUnavailable,
+	produce.Unavailable:       http.StatusServiceUnavailable,
+	produce.ShuttingDown:      http.StatusServiceUnavailable,
+	produce.Expired:           http.StatusGatewayTimeout,
+	produce.Timeout:           http.StatusGatewayTimeout,
+}
+
+const retryAfterSeconds = "1"
+
+// A problem is an answer other than success, in the form of RFC 9457.
+type problem struct {
+	code    produce.Code
+	detail  string
+	cause   produce.Cause
+	results []produce.Result // once records were queued
+}
+
+func (p *problem) Error() string { return p.detail }
+
+func newProblem(code produce.Code, format string, args ...any) *problem {
+	return &problem{code: code, detail: fmt.Sprintf(format, args...)}
+}
+
+func engineProblem(err *produce.Error) *problem {
+	return &problem{code: err.Code, detail: err.Detail, cause: err.Cause}
+}
+
+// outcome is "partial" only when every record's fate is known.
+func (p *problem) outcome() string {
+	switch count := produce.Tally(p.results); {
+	case count[produce.Unknown] > 0 || p.code == internalError:
+		return "unknown"
+	case count[produce.NotWritten] < len(p.results):
+		return "partial"
+	}
+	return "not_written"
+}
+
+func (x *exchange) refuse(p *problem) {
+	x.problem = p
+	status := Statuses[p.code]
+	if status == http.StatusServiceUnavailable {
+		x.writer.Header().Set("Retry-After", retryAfterSeconds)
+	}
+	body := strconv.AppendInt([]byte(`{"status":`), int64(status), 10)
+	body = appendMember(body, "title", http.StatusText(status))
+	body = appendMember(body, "code", string(p.code))
+	body = appendMember(body, "detail", p.detail)
+	body = appendMember(body, "outcome", p.outcome())
+	if p.cause != "" {
+		body = appendMember(body, "cause", string(p.cause))
+	}
+	body = appendMember(body, "request_id", x.id)
+	if p.results != nil {
+		body = x.appendResults(append(body, ','), p.results)
+	}
+	x.respond(status, "application/problem+json", append(body, "}\n"...))
+}

@@ -1,0 +1,109 @@
+package api
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"unicode/utf8"
+
+	"ackgate/internal/decode"
+	"ackgate/internal/produce"
+)
+
+func (s *server) readRecords(x *exchange) *problem {
+	if !s.settings.ReadBack {
+		return newProblem(forbidden, "reading records back is off; start ackgate with --read-back, or use a Kafka consumer")
+	}
+	topic, p := x.topicName()
+	if p != nil {
+		return p
+	}
+	request, err := decode.ReadQuery(x.request.URL.RawQuery)
+	if err != nil {
+		return s.inputProblem(err)
+	}
+	if err := s.kafka.Read(x.request.Context(), topic, request, func(page produce.Page) { x.respondJSON(newPageView(topic, page)) }); err != nil {
+		return engineProblem(err)
+	}
+	return nil
+}
+
+type pageView struct {
+	Topic      string       `json:"topic"`
+	Records    []recordView `json:"records"`
+	NextOffset *int64       `json:"next_offset,omitempty"`
+}
+
+// A recordView uses the plainest fields that a POST turns into the same bytes.
+type recordView struct {
+	Partition int32  `json:"partition"`
+	Offset    int64  `json:"offset"`
+	Timestamp *int64 `json:"timestamp,omitempty"`
+
+	Key         json.RawMessage `json:"key,omitempty"`
+	KeyBase64   string          `json:"key_base64,omitempty"`
+	Value       json.RawMessage `json:"value,omitempty"`
+	ValueText   *string         `json:"value_text,omitempty"`
+	ValueBase64 string          `json:"value_base64,omitempty"`
+	Headers     []headerView    `json:"headers,omitempty"`
+}
+
+type headerView struct {
+	Key         string          `json:"key"`
+	Value       json.RawMessage `json:"value,omitempty"`
+	ValueBase64 string          `json:"value_base64,omitempty"`
+}
+
+var jsonNull = json.RawMessage("null")
+
+func newPageView(topic string, page produce.Page) pageView {
+	view := pageView{Topic: topic, Records: make([]recordView, len(page.Records))}
+	if page.Next != produce.NoOffset {
+		view.NextOffset = &page.Next
+	}
+	for i := range page.Records {
+		record, out := &page.Records[i], &view.Records[i]
+		out.Partition, out.Offset = record.Partition, record.Offset
+		if record.HasTimestamp {
+			out.Timestamp = &record.Timestamp
+		}
+		out.Key, out.KeyBase64 = stringOrBase64(record.Key)
+		switch value := record.Value; {
+		case value == nil:
+			out.Value = jsonNull
+		case !utf8.Valid(value):
+			out.ValueBase64 = base64.StdEncoding.EncodeToString(value)
+		case survivesAsValue(value):
+			out.Value = value
+		default:
+			out.ValueText = new(string(value))
+		}
+		for _, header := range record.Headers {
+			h := headerView{Key: string(header.Key)}
+			h.Value, h.ValueBase64 = stringOrBase64(header.Value)
+			out.Headers = append(out.Headers, h)
+		}
+	}
+	return view
+}
+
+func stringOrBase64(data []byte) (json.RawMessage, string) {
+	switch {
+	case data == nil:
+		return jsonNull, ""
+	case utf8.Valid(data):
+		return marshal(string(data)), ""
+	}
+	return nil, base64.StdEncoding.EncodeToString(data)
+}
+
+// survivesAsValue reports whether a POST would write this text unchanged from
+// the value field of a record in an envelope.
+func survivesAsValue(text []byte) bool {
+	var compacted bytes.Buffer
+	if json.Compact(&compacted, text) != nil || compacted.Len() != len(text) || bytes.Equal(text, jsonNull) {
+		return false
+	}
+	const envelopeDepth = "[[["
+	return len(text) < decode.MaxDepth || new(decode.DepthGuard).Check(append([]byte(envelopeDepth), text...)) == nil
+}

@@ -1,0 +1,107 @@
+// Package api is ackgate's HTTP surface. routes in this file lists what it
+// serves, write.go is the way of a write, and problems.go has the one table
+// from error codes to statuses.
+package api
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/prometheus/client_golang/prometheus"
+	"go.uber.org/zap"
+
+	"ackgate"
+	"ackgate/internal/budget"
+	"ackgate/internal/produce"
+)
+
+// Kafka is what the API needs of the delivery engine. produce.Engine documents it.
+type Kafka interface {
+	Produce(ctx context.Context, batch produce.Batch) ([]produce.Result, *produce.Error)
+	Topics(ctx context.Context) ([]string, *produce.Error)
+	Describe(ctx context.Context, topic string) (*produce.Topic, *produce.Error)
+	Read(ctx context.Context, topic string, request produce.ReadRequest, use func(produce.Page)) *produce.Error
+}
+
+// Settings are the API's choices. docs/settings.md explains them.
+type Settings struct {
+	DefaultAcks        produce.Acks
+	DeliveryTimeout    time.Duration
+	MaxDeliveryTimeout time.Duration
+	BodyTimeout        time.Duration
+	BufferMemory       int64
+	MaxBlock           time.Duration
+	MaxBody            int64
+	MaxRecords         int
+	ReadBack           bool
+}
+
+type server struct {
+	settings    Settings
+	kafka       Kafka
+	budget      *budget.Budget
+	log         *zap.Logger
+	metrics     *metrics
+	router      *chi.Mux
+	crossOrigin *http.CrossOriginProtection
+}
+
+type route struct {
+	method, pattern string
+	// handle either responds or returns a problem.
+	handle func(*exchange) *problem
+}
+
+func (s *server) routes() []route {
+	return []route{
+		{http.MethodPost, "/topics/{topic}/records", s.writeRecords},
+		{http.MethodGet, "/topics/{topic}/records", s.readRecords},
+		{http.MethodGet, "/topics/{topic}", s.describeTopic},
+		{http.MethodGet, "/topics", s.listTopics},
+		{http.MethodGet, "/openapi.yaml", serveSpec},
+	}
+}
+
+// New returns the API's handler.
+func New(settings Settings, kafka Kafka, log *zap.Logger, registry prometheus.Registerer) http.Handler {
+	s := &server{
+		settings:    settings,
+		kafka:       kafka,
+		budget:      budget.New(settings.BufferMemory, settings.MaxBlock),
+		log:         log,
+		router:      chi.NewRouter(),
+		crossOrigin: http.NewCrossOriginProtection(),
+	}
+	s.metrics = newMetrics(registry, s.budget)
+	for _, r := range s.routes() {
+		s.router.Method(r.method, r.pattern, s.serve(r))
+	}
+	// Fixed labels, so that no caller adds a series by inventing a path or method.
+	unmatched := s.serve(route{"other", "unmatched", s.refuseUnmatched})
+	s.router.NotFound(unmatched)
+	s.router.MethodNotAllowed(unmatched)
+	return s.router
+}
+
+func (s *server) refuseUnmatched(x *exchange) *problem {
+	var allowed, known []string
+	for _, r := range s.routes() {
+		known = append(known, r.method+" "+r.pattern)
+		if s.router.Find(chi.NewRouteContext(), r.method, x.request.URL.EscapedPath()) == r.pattern {
+			allowed = append(allowed, r.method)
+		}
+	}
+	if allowed == nil {
+		return newProblem(notFound, "there is no such route; this port serves %s, and the admin port /healthz, /readyz and /metrics", strings.Join(known, ", "))
+	}
+	x.writer.Header().Set("Allow", strings.Join(allowed, ", "))
+	return newProblem(methodNotAllowed, "this path takes %s; to write records, POST to /topics/{topic}/records", strings.Join(allowed, " and "))
+}
+
+func serveSpec(x *exchange) *problem {
+	x.respond(http.StatusOK, "application/yaml", ackgate.OpenAPI)
+	return nil
+}

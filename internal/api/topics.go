@@ -1,0 +1,119 @@
+package api
+
+import (
+	"fmt"
+	"math"
+
+	"ackgate/internal/decode"
+	"ackgate/internal/produce"
+)
+
+func (s *server) listTopics(x *exchange) *problem {
+	if err := decode.NoQuery(x.request.URL.RawQuery); err != nil {
+		return s.inputProblem(err)
+	}
+	names, err := s.kafka.Topics(x.request.Context())
+	if err != nil {
+		return engineProblem(err)
+	}
+	x.respondJSON(names)
+	return nil
+}
+
+func (s *server) describeTopic(x *exchange) *problem {
+	name, p := x.topicName()
+	if p != nil {
+		return p
+	}
+	if err := decode.NoQuery(x.request.URL.RawQuery); err != nil {
+		return s.inputProblem(err)
+	}
+	topic, err := s.kafka.Describe(x.request.Context(), name)
+	if err != nil {
+		return engineProblem(err)
+	}
+	x.respondJSON(newReport(topic, s.settings.DefaultAcks))
+	return nil
+}
+
+// A report says how safe a write to a topic is.
+type report struct {
+	Topic           string            `json:"topic"`
+	DefaultAcks     string            `json:"default_acks"`
+	MinInSync       *int              `json:"min_insync_replicas"`
+	MaxMessageBytes *int64            `json:"max_message_bytes"`
+	Compacted       *bool             `json:"compacted"`
+	Durability      map[string]string `json:"durability"`
+	Warnings        []string          `json:"warnings"`
+	Partitions      []partitionReport `json:"partitions"`
+}
+
+type partitionReport struct {
+	Partition int     `json:"partition"`
+	Leader    int32   `json:"leader"`
+	Replicas  []int32 `json:"replicas"`
+	InSync    []int32 `json:"in_sync_replicas"`
+}
+
+func newReport(topic *produce.Topic, defaultAcks produce.Acks) *report {
+	r := &report{Topic: topic.Name, DefaultAcks: defaultAcks.String(), Warnings: []string{}}
+	// The topic is as safe as its weakest partition.
+	replicas := math.MaxInt
+	var leaderless, refusing []int
+	for i, p := range topic.Partitions {
+		r.Partitions = append(r.Partitions, partitionReport{i, p.Leader, append([]int32{}, p.Replicas...), append([]int32{}, p.InSync...)})
+		replicas = min(replicas, len(p.Replicas))
+		if p.Leader == produce.NoBroker {
+			leaderless = append(leaderless, i)
+		} else if topic.Config != nil && len(p.InSync) < topic.Config.MinInSync {
+			refusing = append(refusing, i)
+		}
+	}
+
+	all, warning := durabilityAtAll(replicas, topic.Config)
+	r.Durability = map[string]string{
+		"0":   "Survives nothing for certain. The record is written to the leader's socket and Kafka says nothing back, so a broken connection or a refusal loses it unnoticed.",
+		"1":   "Survives a broken connection, but not the loss of the leader before another broker has copied the record. A retry may write it twice.",
+		"all": all,
+	}
+	warn := func(applies bool, format string, args ...any) {
+		if applies {
+			r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+		}
+	}
+	warn(warning != "", "%s", warning)
+	warn(leaderless != nil, "Partitions %v have no leader now, and take no writes.", leaderless)
+	warn(refusing != nil, "Partitions %v have fewer in-sync replicas than min.insync.replicas now, and refuse acks=all.", refusing)
+	if c := topic.Config; c != nil {
+		r.MinInSync, r.MaxMessageBytes, r.Compacted = &c.MinInSync, &c.MaxMessageBytes, &c.Compacted
+		warn(c.UncleanLeaderElection, "unclean.leader.election.enable is on: a replica that is behind can become leader, which loses acknowledged records at every level.")
+	}
+	return r
+}
+
+func durabilityAtAll(replicas int, config *produce.TopicConfig) (words, warning string) {
+	const once = " Retries never write it twice."
+	switch {
+	case config != nil && config.MinInSync > replicas:
+		return "Every write is refused.",
+			fmt.Sprintf("min.insync.replicas is %d, and there are only %d replicas, so acks=all cannot be met. Change one of the two.", config.MinInSync, replicas)
+	case replicas <= 1:
+		return "Survives a broken connection, but not the loss of the one broker that has the record." + once,
+			"acks=all is no safer than acks=1 against a broker's loss, because the topic has one replica. Use 3 replicas with min.insync.replicas=2."
+	case config == nil:
+		return "Every in-sync replica has the record; how few that may be is not known." + once,
+			"Kafka does not show this proxy the topic's settings. If min.insync.replicas is 1, acks=all can be no safer than acks=1. Grant DescribeConfigs on the topic."
+	case config.MinInSync <= 1:
+		return "Every in-sync replica has the record, which may be the leader alone, so no broker's loss is survived for certain." + once,
+			"acks=all is no safer than acks=1 whenever the followers are behind or down, because min.insync.replicas is 1. Set it to 2."
+	}
+	return fmt.Sprintf("At least %d of %d replicas have the record, so it survives the loss of %s. Writes go on with up to %s down.",
+		config.MinInSync, replicas, brokers(config.MinInSync-1), brokers(replicas-config.MinInSync)) + once, ""
+}
+
+func brokers(n int) string {
+	if n == 1 {
+		return "1 broker"
+	}
+	return fmt.Sprintf("%d brokers", n)
+}

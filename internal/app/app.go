@@ -1,0 +1,153 @@
+// Package app puts the proxy together, and takes it apart in reverse order.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"go.uber.org/zap"
+
+	"ackgate/internal/api"
+	"ackgate/internal/config"
+	"ackgate/internal/devbroker"
+	"ackgate/internal/produce"
+)
+
+// closeTimeout bounds each step of the shutdown that no request's deadline does.
+const closeTimeout = 2 * time.Second
+
+// App is a proxy that is listening. Several can run in one process.
+type App struct {
+	config     *config.Config
+	log        *zap.Logger
+	stopBroker func()
+	engine     *produce.Engine
+	api, admin *server
+	draining   atomic.Bool
+}
+
+// Start begins to serve, without waiting for Kafka. Its log goes to output.
+// The caller must call Wait.
+func Start(c *config.Config, output io.Writer) (_ *App, err error) {
+	a := &App{config: c, log: newLogger(c, output), stopBroker: func() {}}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, a.close())
+		}
+	}()
+	for _, warning := range c.Warnings {
+		a.log.Warn(warning)
+	}
+	if a.api, err = listen("--listen", c.Listen); err != nil {
+		return nil, err
+	}
+	if a.admin, err = listen("--admin-listen", c.AdminListen); err != nil {
+		return nil, err
+	}
+
+	brokers := c.Brokers
+	if c.Dev {
+		addresses, stop, err := devbroker.Start(c.DevPartitions)
+		if err != nil {
+			return nil, err
+		}
+		brokers, a.stopBroker = addresses, stop
+	}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), buildInfo())
+	if a.engine, err = produce.New(engineSettings(c, brokers), a.log, registry); err != nil {
+		return nil, err
+	}
+	a.api.serve(api.New(apiSettings(c), a.engine, a.log, registry), c, a.log)
+	a.admin.serve(api.NewAdmin(a.unready, registry), c, a.log)
+
+	a.log.Info("ackgate is listening", zap.String("version", Version()), zap.String("listen", a.APIAddress()),
+		zap.String("admin_listen", a.AdminAddress()), zap.Strings("brokers", brokers), zap.String("default_acks", c.DefaultAcks))
+	if c.Dev {
+		a.welcome(output, brokers[0])
+	}
+	return a, nil
+}
+
+// APIAddress is the address that the API is bound to.
+func (a *App) APIAddress() string { return a.api.listener.Addr().String() }
+
+// AdminAddress is the address that the probes and metrics are bound to.
+func (a *App) AdminAddress() string { return a.admin.listener.Addr().String() }
+
+// Connections is the number of callers' connections that are open.
+func (a *App) Connections() int64 { return a.api.connections.Load() }
+
+func (a *App) unready() error {
+	switch {
+	case a.draining.Load():
+		return errors.New("shutting down")
+	case !a.engine.Reached():
+		return errors.New("no broker has answered yet; check --brokers")
+	}
+	return nil
+}
+
+// Wait serves until ctx ends. It then goes unready, serves on for the drain
+// delay, lets the requests in flight finish, and closes everything.
+func (a *App) Wait(ctx context.Context) error {
+	select {
+	case err := <-a.api.failed:
+		return errors.Join(err, a.close())
+	case err := <-a.admin.failed:
+		return errors.Join(err, a.close())
+	case <-ctx.Done():
+	}
+	a.draining.Store(true)
+	a.log.Info("shutting down", zap.Duration("drain_delay", a.config.DrainDelay))
+	a.api.http.SetKeepAlivesEnabled(false)
+	time.Sleep(a.config.DrainDelay)
+
+	// A request with a longer deadline than the default is cut short by close,
+	// and still gets a true answer.
+	a.api.finishRequests(a.config.DeliveryTimeout + closeTimeout)
+	err := a.close()
+	a.log.Info("stopped")
+	return err
+}
+
+// close works on an App that Start left half built.
+func (a *App) close() (err error) {
+	if a.engine != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+		defer cancel()
+		err = a.engine.Close(ctx)
+	}
+	a.api.close()
+	a.admin.close()
+	a.stopBroker()
+	return err
+}
+
+func (a *App) welcome(output io.Writer, broker string) {
+	address := a.APIAddress()
+	if tcp, ok := a.api.listener.Addr().(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		address = fmt.Sprintf("localhost:%d", tcp.Port)
+	}
+	records := "http://" + address + "/topics/orders/records"
+	write := "curl " + records + ` -d '{"key": "u1", "value": {"n": 1}}'`
+	if a.config.LogFormat == "json" {
+		a.log.Warn("--dev keeps records in memory only; they are gone when ackgate stops", zap.String("try", write))
+		return
+	}
+	fmt.Fprintf(output, `
+  --dev: the broker at %s keeps records in memory only.
+  They are gone when ackgate stops.
+
+  Write a record:  %s
+  Read it back:    curl %s
+
+`, broker, write, records)
+}

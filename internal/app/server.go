@@ -1,0 +1,82 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.uber.org/zap"
+
+	"ackgate/internal/api"
+	"ackgate/internal/config"
+)
+
+const maxHeaderBytes = 64 << 10
+
+// A server is one listening port.
+type server struct {
+	listener    net.Listener
+	http        *http.Server
+	serving     sync.WaitGroup
+	failed      chan error
+	connections atomic.Int64
+}
+
+func listen(flag, address string) (*server, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with %s", err, flag)
+	}
+	return &server{listener: listener, http: &http.Server{}, failed: make(chan error, 1)}, nil
+}
+
+func (s *server) serve(handler http.Handler, c *config.Config, log *zap.Logger) {
+	s.http = &http.Server{
+		Handler:           handler,
+		ConnState:         s.countConnection,
+		ErrorLog:          zap.NewStdLog(log),
+		MaxHeaderBytes:    maxHeaderBytes,
+		ReadHeaderTimeout: c.HeaderTimeout,
+		IdleTimeout:       c.IdleTimeout,
+		// Backstops: the API moves both deadlines as it reads and answers.
+		ReadTimeout:  c.HeaderTimeout + c.BodyTimeout,
+		WriteTimeout: api.AnswerTimeout,
+	}
+	s.serving.Go(func() {
+		if err := s.http.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+			s.failed <- fmt.Errorf("serving on %s: %w", s.listener.Addr(), err)
+		}
+	})
+}
+
+func (s *server) countConnection(_ net.Conn, state http.ConnState) {
+	switch state {
+	case http.StateNew:
+		s.connections.Add(1)
+	case http.StateClosed, http.StateHijacked:
+		s.connections.Add(-1)
+	}
+}
+
+// finishRequests stops listening, and waits up to limit for open requests.
+func (s *server) finishRequests(limit time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	// What is still open then is for close.
+	_ = s.http.Shutdown(ctx)
+}
+
+func (s *server) close() {
+	if s == nil {
+		return
+	}
+	s.finishRequests(closeTimeout)
+	_ = s.http.Close()
+	_ = s.listener.Close()
+	s.serving.Wait()
+}

@@ -1,0 +1,39 @@
+package app
+
+import (
+	"ackgate/internal/api"
+	"ackgate/internal/config"
+	"ackgate/internal/produce"
+)
+
+func engineSettings(c *config.Config, brokers []string) produce.Settings {
+	return produce.Settings{
+		Brokers:          brokers,
+		ClientID:         c.ClientID,
+		AutoCreateTopics: c.AutoCreateTopics,
+		RequestTimeout:   c.RequestTimeout,
+		Retries:          c.Retries,
+		RetryBackoff:     c.RetryBackoff,
+		BufferMemory:     c.BufferMemory,
+		BatchSize:        c.BatchSize,
+		Linger:           c.Linger,
+		Compression:      c.Compression,
+		PoolSize:         c.PoolSize,
+	}
+}
+
+func apiSettings(c *config.Config) api.Settings {
+	// config allows only what this reads.
+	defaultAcks, _ := produce.ParseAcks(c.DefaultAcks)
+	return api.Settings{
+		DefaultAcks:        defaultAcks,
+		DeliveryTimeout:    c.DeliveryTimeout,
+		MaxDeliveryTimeout: c.MaxDeliveryTimeout,
+		BodyTimeout:        c.BodyTimeout,
+		BufferMemory:       c.BufferMemory,
+		MaxBlock:           c.MaxBlock,
+		MaxBody:            c.MaxBody,
+		MaxRecords:         c.MaxRecords,
+		ReadBack:           c.ReadBack,
+	}
+}

@@ -1,0 +1,205 @@
+// Package decode reads what callers send: a body's encoding and JSON, and a
+// query string. Start at Body.
+//
+// It has its own JSON scanner because a value must reach Kafka as it was
+// sent, with no copy made, and because encoding/json accepts repeated fields
+// and replaces characters that it cannot read.
+package decode
+
+import (
+	"bytes"
+	"fmt"
+
+	"ackgate/internal/produce"
+)
+
+// Limits bounds what one body may turn into.
+type Limits struct {
+	MaxRecords int
+	// Reserve is told of the memory that records take beyond the body's own
+	// bytes, in steps as they are decoded. Its error ends the decoding.
+	Reserve func(bytes int64) error
+}
+
+// reserveStep is the most memory that a decoder uses before asking for it.
+const reserveStep = 64 << 10
+
+var byteOrderMark = []byte("\ufeff")
+
+type decoder struct {
+	scanner
+	limits     Limits
+	unreserved int64
+	records    []produce.Record
+}
+
+// Body reads an envelope, an array of records or one record from UTF-8 text.
+// It adds the envelope's choices to options, which holds the query's. It
+// rewrites body, and the records point into it.
+func Body(body []byte, options *Options, limits Limits) ([]produce.Record, error) {
+	if err := checkUTF8(body); err != nil {
+		return nil, err
+	}
+	d := decoder{scanner: scanner{text: body}, limits: limits}
+	if bytes.HasPrefix(body, byteOrderMark) {
+		d.pos, d.lineStart = len(byteOrderMark), len(byteOrderMark)
+	}
+
+	const shapes = `send {"value": ...}, an array of such records, or {"records": [...]}`
+	var err error
+	switch c := d.peek(); {
+	case c == '[':
+		err = d.recordList()
+	case c == '{':
+		err = d.envelopeOrRecord(options)
+	case d.pos == len(body):
+		err = invalidf("the body is empty; %s", shapes)
+	default:
+		err = invalidf("%v; %s", d.unexpected("{ or ["), shapes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if c := d.peek(); c == '{' || c == '[' || c == ',' {
+		return nil, d.syntaxError("a second document follows the first; put several records in one array, [{...}, {...}]")
+	} else if d.pos < len(body) {
+		return nil, d.unexpected("the end of the body")
+	}
+	if err := limits.Reserve(d.unreserved); err != nil {
+		return nil, err
+	}
+	return d.records, nil
+}
+
+func (d *decoder) envelopeOrRecord(options *Options) error {
+	var lone partialRecord
+	hasRecords := false
+	more, err := d.enter('}')
+	for ; more; more, err = d.next('}') {
+		f, err := d.nextField(envelopeFields|recordFields, &lone.seen)
+		switch {
+		case err != nil:
+		case f&recordFields != 0:
+			err = within("records[0]", d.recordField(f, &lone))
+		case d.skipNull():
+		case f == fieldRecords:
+			hasRecords = true
+			err = d.recordList()
+		default:
+			var text string
+			if text, err = d.scalar(f); err == nil {
+				err = options.set(f, text)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	switch stray := lone.seen & recordFields; {
+	case err != nil:
+		return err
+	case hasRecords && stray != 0:
+		return invalidf("the envelope has %s beside records; a record's fields go inside each of the records", stray)
+	case hasRecords:
+		return nil
+	case stray == 0:
+		return invalidf(`the body has no records, and as a lone record (records[0]) it has no value; send {"records": [{"value": ...}]} or {"value": ...}`)
+	}
+	return within("records[0]", d.add(&lone))
+}
+
+func (d *decoder) recordList() error {
+	if d.peek() != '[' {
+		return invalidf(`records must be an array, also of one record: "records": [{"value": ...}]`)
+	}
+	more, err := d.enter(']')
+	if err == nil && !more {
+		return invalidf("records is empty; send at least one record")
+	}
+	for ; more; more, err = d.next(']') {
+		if len(d.records) == d.limits.MaxRecords {
+			return ErrTooManyRecords
+		}
+		if err := d.record(); err != nil {
+			return within(fmt.Sprintf("records[%d]", len(d.records)), err)
+		}
+	}
+	return err
+}
+
+// spend accounts for memory that is about to be used.
+func (d *decoder) spend(bytes int64) error {
+	if d.unreserved += bytes; d.unreserved < reserveStep {
+		return nil
+	}
+	bytes, d.unreserved = d.unreserved, 0
+	return d.limits.Reserve(bytes)
+}
+
+// scalar returns a string's content or any other value's text, for a field
+// that takes a number with or without quotes.
+func (d *decoder) scalar(f field) (string, error) {
+	text, err := d.stringOrJSON(f)
+	// No such field is this long, and its error quotes only the start.
+	const longest = 256
+	if len(text) > longest {
+		return string(text[:longest]) + "...", err
+	}
+	return string(text), err
+}
+
+func (d *decoder) stringOrJSON(f field) ([]byte, error) {
+	if d.peek() == '"' {
+		return d.stringField(f)
+	}
+	return d.value()
+}
+
+// stringField returns a string's content, decoded if f is a base64 field.
+func (d *decoder) stringField(f field) ([]byte, error) {
+	if d.peek() != '"' {
+		if err := d.skipValue(); err != nil {
+			return nil, err
+		}
+		return nil, invalidf("%s must be a string; put it in double quotes", f)
+	}
+	raw, err := d.string()
+	if err != nil {
+		return nil, err
+	}
+	content, err := raw.bytes()
+	if err == nil && (f == fieldKeyBase64 || f == fieldValueBase64) {
+		content, err = fromBase64(content)
+	}
+	if err != nil {
+		return nil, invalidf("%s %v", f, err)
+	}
+	return content, nil
+}
+
+// LeadingTimeout returns the timeout_ms that an envelope gives before its
+// records, from the start of a body that is still arriving, or 0.
+func LeadingTimeout(start []byte) (millis int64) {
+	const lookAt = 256
+	text := bytes.TrimPrefix(start[:min(len(start), lookAt)], byteOrderMark)
+	d := decoder{scanner: scanner{text: bytes.Clone(text)}}
+	if d.peek() != '{' {
+		return 0
+	}
+	var seen field
+	for more, _ := d.enter('}'); more; more, _ = d.next('}') {
+		f, err := d.nextField(optionFields, &seen)
+		if err != nil {
+			return 0
+		}
+		value, err := d.scalar(f)
+		if err != nil || d.pos == len(d.text) {
+			return 0
+		}
+		if f == fieldTimeout {
+			millis, _ = parseTimeout(value)
+			return millis
+		}
+	}
+	return 0
+}

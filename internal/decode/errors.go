@@ -1,0 +1,46 @@
+package decode
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+)
+
+// InvalidError is a mistake in a request. Its text names the place and the
+// fix. It may quote the request, so it is for the caller and not for logs.
+type InvalidError struct{ Detail string }
+
+func (e *InvalidError) Error() string { return e.Detail }
+
+// ErrTooManyRecords means that a body passed Limits.MaxRecords.
+var ErrTooManyRecords = errors.New("too many records")
+
+func invalidf(format string, args ...any) error {
+	return &InvalidError{fmt.Sprintf(format, args...)}
+}
+
+// within puts a place, such as records[3], in front of an InvalidError.
+func within(place string, err error) error {
+	if invalid, ok := errors.AsType[*InvalidError](err); ok {
+		return &InvalidError{place + ": " + invalid.Detail}
+	}
+	return err
+}
+
+func tooDeep(offset int) error {
+	return invalidf("objects and arrays nest deeper than %d levels at byte offset %d; flatten the value, or send it as value_text", MaxDepth, offset)
+}
+
+// position takes a line and column that count from 0.
+func position(line, column, offset int) string {
+	return fmt.Sprintf("line %d, column %d (byte offset %d)", line+1, column+1, offset)
+}
+
+// Quote makes a caller's text short and printable, for a message.
+func Quote(text string) string {
+	const longest = 64
+	if len(text) > longest {
+		return strconv.Quote(text[:longest]) + "..."
+	}
+	return strconv.Quote(text)
+}

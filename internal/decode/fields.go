@@ -1,0 +1,134 @@
+package decode
+
+// A field is a member of an envelope, record or header, or a query parameter.
+// Each is one bit, so a field value also serves as a set.
+type field uint16
+
+const (
+	fieldKey field = 1 << iota
+	fieldKeyBase64
+	fieldValue
+	fieldValueText
+	fieldValueBase64
+	fieldHeaders
+	fieldPartition
+	fieldTimestamp
+	fieldAcks
+	fieldTimeout
+	fieldRecords
+	fieldOffset
+	fieldLimit
+
+	keyFields      = fieldKey | fieldKeyBase64
+	valueFields    = fieldValue | fieldValueText | fieldValueBase64
+	recordFields   = keyFields | valueFields | fieldHeaders | fieldPartition | fieldTimestamp
+	optionFields   = fieldAcks | fieldTimeout
+	envelopeFields = optionFields | fieldRecords
+	headerFields   = fieldKey | fieldValue | fieldValueBase64
+)
+
+// fieldNames is in the order of the constants.
+var fieldNames = [...]string{
+	"key", "key_base64", "value", "value_text", "value_base64", "headers", "partition", "timestamp",
+	"acks", "timeout_ms", "records", "offset", "limit",
+}
+
+// String lists the names in the set.
+func (f field) String() string {
+	var list string
+	for i, name := range fieldNames {
+		if f&(1<<i) == 0 {
+			continue
+		}
+		switch {
+		case list == "":
+			list = name
+		case f>>(i+1) == 0:
+			list += " and " + name
+		default:
+			list += ", " + name
+		}
+	}
+	return list
+}
+
+// fieldNamed matches a name whatever its case, '_' or '-'. It returns 0 for
+// an unknown one.
+func fieldNamed(name []byte) field {
+	var buffer [len("valuebase64")]byte
+	folded := buffer[:0]
+	for _, c := range name {
+		if c == '_' || c == '-' {
+			continue
+		}
+		if len(folded) == len(buffer) {
+			return 0
+		}
+		if 'A' <= c && c <= 'Z' {
+			c += 'a' - 'A'
+		}
+		folded = append(folded, c)
+	}
+	switch string(folded) {
+	case "key":
+		return fieldKey
+	case "keybase64":
+		return fieldKeyBase64
+	case "value":
+		return fieldValue
+	case "valuetext":
+		return fieldValueText
+	case "valuebase64":
+		return fieldValueBase64
+	case "headers":
+		return fieldHeaders
+	case "partition":
+		return fieldPartition
+	case "timestamp":
+		return fieldTimestamp
+	case "acks":
+		return fieldAcks
+	case "timeoutms":
+		return fieldTimeout
+	case "records":
+		return fieldRecords
+	case "offset":
+		return fieldOffset
+	case "limit":
+		return fieldLimit
+	}
+	return 0
+}
+
+// nextField steps past a member's name, which must be in allowed and not yet
+// in seen, and adds it to seen.
+func (s *scanner) nextField(allowed field, seen *field) (field, error) {
+	raw, err := s.memberName()
+	if err != nil {
+		return 0, err
+	}
+	name, err := raw.bytes()
+	if err != nil {
+		return 0, invalidf("a field name %v", err)
+	}
+	f := fieldNamed(name) & allowed
+	if f == 0 {
+		return 0, invalidf("unknown field %s; %s", Quote(string(name)), fieldsHint(allowed))
+	}
+	if *seen&f != 0 {
+		return 0, invalidf("the field %s is repeated, as %s; send it once", f, Quote(string(name)))
+	}
+	*seen |= f
+	return f, nil
+}
+
+func fieldsHint(allowed field) string {
+	const recordHint = `; your own JSON goes inside "value"`
+	switch allowed {
+	case headerFields:
+		return "a header takes " + headerFields.String()
+	case recordFields:
+		return "a record takes " + recordFields.String() + recordHint
+	}
+	return "an envelope takes " + envelopeFields.String() + ", and a lone record (records[0]) takes " + recordFields.String() + recordHint
+}

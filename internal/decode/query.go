@@ -1,0 +1,104 @@
+package decode
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+
+	"ackgate/internal/produce"
+)
+
+// Options are a write's choices, from its query or its envelope.
+type Options struct {
+	Acks          produce.Acks
+	HasAcks       bool
+	TimeoutMillis int64 // 0 if the request names none
+}
+
+// set refuses a value that contradicts the one already there.
+func (o *Options) set(f field, text string) error {
+	if f == fieldAcks {
+		acks, err := parseAcks(text)
+		if err == nil && o.HasAcks && o.Acks != acks {
+			err = invalidf("acks is %s in the query and %s in the body; give it once", o.Acks, acks)
+		}
+		o.Acks, o.HasAcks = acks, true
+		return err
+	}
+	millis, err := parseTimeout(text)
+	if err == nil && o.TimeoutMillis != 0 && o.TimeoutMillis != millis {
+		err = invalidf("timeout_ms is %d in the query and %d in the body; give it once", o.TimeoutMillis, millis)
+	}
+	o.TimeoutMillis = millis
+	return err
+}
+
+// WriteQuery reads the query string of a write.
+func WriteQuery(query string) (Options, error) {
+	var options Options
+	err := eachParameter(query, optionFields, options.set)
+	return options, err
+}
+
+// The number of records that one read gives.
+const (
+	DefaultReadLimit = 100
+	MaxReadLimit     = 10_000
+)
+
+// ReadQuery reads the query string of a read-back.
+func ReadQuery(query string) (produce.ReadRequest, error) {
+	read := produce.ReadRequest{Limit: DefaultReadLimit}
+	err := eachParameter(query, fieldPartition|fieldOffset|fieldLimit, func(f field, text string) (err error) {
+		n, isNumber := wholeNumber(text)
+		switch f {
+		case fieldPartition:
+			read.Partition, err = parsePartition(text)
+			read.HasPartition = true
+		case fieldOffset:
+			if !isNumber || n < 0 {
+				return invalidf("offset cannot be %s; use a whole number from 0, or leave it out for the latest records", Quote(text))
+			}
+			read.Offset, read.HasOffset = n, true
+		default:
+			if !isNumber || n < 1 || n > MaxReadLimit {
+				return invalidf("limit cannot be %s; use a whole number from 1 to %d", Quote(text), MaxReadLimit)
+			}
+			read.Limit = int(n)
+		}
+		return err
+	})
+	return read, err
+}
+
+// NoQuery refuses every parameter, for a route that takes none.
+func NoQuery(query string) error {
+	return eachParameter(query, 0, nil)
+}
+
+func eachParameter(query string, allowed field, use func(field, string) error) error {
+	if query == "" {
+		return nil
+	}
+	values, err := url.ParseQuery(query)
+	if err != nil {
+		return invalidf("the query %s cannot be read; put & between parameters, and percent-encode the rest", Quote(query))
+	}
+	var seen field
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		f := fieldNamed([]byte(name)) & allowed
+		switch {
+		case allowed == 0:
+			return invalidf("unknown query parameter %s; this route takes none", Quote(name))
+		case f == 0:
+			return invalidf("unknown query parameter %s; this route takes %s", Quote(name), allowed)
+		case seen&f != 0 || len(values[name]) > 1:
+			return invalidf("the query parameter %s is repeated; give it once", f)
+		}
+		seen |= f
+		if err := use(f, values[name][0]); err != nil {
+			return within("in the query", err)
+		}
+	}
+	return nil
+}

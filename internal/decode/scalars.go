@@ -1,0 +1,77 @@
+package decode
+
+import (
+	"math/big"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"ackgate/internal/produce"
+)
+
+// Small exponents only, since big.Rat would compute any power it is given.
+var decimalPattern = regexp.MustCompile(`^-?\d{1,30}(\.\d{1,30})?([eE][+-]?\d{1,2})?$`)
+
+// wholeNumber reads an integer, also in the forms that languages with only
+// floating-point numbers write one: 5000.0 and 5e3.
+func wholeNumber(text string) (int64, bool) {
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return n, true
+	}
+	if !decimalPattern.MatchString(text) {
+		return 0, false
+	}
+	exact, ok := new(big.Rat).SetString(text)
+	if !ok || !exact.IsInt() || !exact.Num().IsInt64() {
+		return 0, false
+	}
+	return exact.Num().Int64(), true
+}
+
+func parseAcks(text string) (produce.Acks, error) {
+	if acks, ok := produce.ParseAcks(text); ok {
+		return acks, nil
+	}
+	if n, ok := wholeNumber(text); ok {
+		if acks, ok := produce.ParseAcks(strconv.FormatInt(n, 10)); ok {
+			return acks, nil
+		}
+	}
+	return 0, invalidf("acks cannot be %s; use 0, 1 or all", Quote(text))
+}
+
+func parseTimeout(text string) (int64, error) {
+	millis, ok := wholeNumber(text)
+	if !ok || millis < 1 {
+		return 0, invalidf("timeout_ms cannot be %s; use a whole number of milliseconds, 1 or more", Quote(text))
+	}
+	return millis, nil
+}
+
+func parsePartition(text string) (int32, error) {
+	n, ok := wholeNumber(text)
+	if !ok || int64(int32(n)) != n {
+		return 0, invalidf("partition cannot be %s; use a partition's number, counted from 0", Quote(text))
+	}
+	return int32(n), nil
+}
+
+func parseTimestamp(text string) (int64, error) {
+	millis, ok := wholeNumber(text)
+	if !ok {
+		// RFC 3339 allows lower case, and a space for the T.
+		moment, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(text, " ", "T", 1)))
+		if err != nil {
+			return 0, invalidf("timestamp cannot be %s; use whole milliseconds since 1970, or RFC 3339 with a zone, such as 2026-03-01T10:00:00.250Z", Quote(text))
+		}
+		millis = moment.UnixMilli()
+	}
+	if millis < 0 {
+		return 0, invalidf("timestamp %s is before 1970, which Kafka cannot store; leave it out to use the present time", Quote(text))
+	}
+	if millis > produce.MaxTimestamp {
+		return 0, invalidf("timestamp %s is after April 2262; give it in milliseconds, not microseconds or nanoseconds", Quote(text))
+	}
+	return millis, nil
+}
