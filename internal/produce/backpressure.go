@@ -36,7 +36,7 @@ func (d *delivery) depart() bool {
 func (d *delivery) makeRoomForOthers() *Error {
 	e := d.engine
 	// With Kafka away there are no healthy callers to keep room for.
-	if d.stuck || e.view.outage.Load() != nil || !d.hasStuckLane() {
+	if d.stuck || e.view.down() || !d.hasStuckLane() {
 		return nil
 	}
 	d.stuck = true

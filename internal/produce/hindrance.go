@@ -1,6 +1,9 @@
 package produce
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // hindrance says what a run is waiting for. It always has a Cause.
 func (l *lane) hindrance(r *run, now time.Time) *Error {
@@ -20,7 +23,7 @@ func (l *lane) hindrance(r *run, now time.Time) *Error {
 			l.partitionID, len(partition.InSync), topic.Config.MinInSync)
 	}
 
-	leader := "the leader of " + l.partitionID.String() + " at " + partition.address
+	leader := fmt.Sprintf("the leader of %s at %s", l.partitionID, partition.address)
 	waited := now.Sub(r.delivery.queuedAt)
 	p, err := l.slot.state()
 	if l.flight.busy() {

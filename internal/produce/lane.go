@@ -137,7 +137,8 @@ func (l *lane) pump() {
 		l.engine.lanes.park(l, changed, l.engine.changes)
 	default:
 		window := l.windowBytes(topic, now)
-		for l.queue.head != nil && !l.lingering(window, now) && l.flight.take(l.queue.head, window, now) {
+		for moved := true; moved && l.queue.head != nil; {
+			moved = !l.lingering(window, now) && l.flight.take(l.queue.head, window, now)
 		}
 	}
 }
@@ -153,7 +154,7 @@ func (l *lane) topic() (*Topic, *Error) {
 
 // prepareFlight reports whether l.flight can take records now.
 func (l *lane) prepareFlight(topic *Topic, now time.Time) (bool, *Error) {
-	if l.engine.view.outage.Load() != nil || !topic.accepts(l.number, l.acks) || now.Before(l.retryAt) {
+	if l.engine.view.down() || !topic.accepts(l.number, l.acks) || now.Before(l.retryAt) {
 		return false, nil
 	}
 	p, err := l.slot.producer(now)

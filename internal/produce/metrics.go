@@ -36,7 +36,7 @@ func newMetrics(registry prometheus.Registerer, v *view) *metrics {
 		Name: "ackgate_kafka_up",
 		Help: "1 if a broker answered the latest request for metadata, otherwise 0.",
 	}, func() float64 {
-		if v.outage.Load() != nil {
+		if v.down() {
 			return 0
 		}
 		return 1

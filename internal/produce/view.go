@@ -90,6 +90,8 @@ func (v *view) leader(p partitionID) string {
 	return ""
 }
 
+func (v *view) down() bool { return v.outage.Load() != nil }
+
 // nudge asks for an early refresh, and never blocks.
 func (v *view) nudge() { signal(v.nudges) }
 
@@ -128,7 +130,7 @@ func (v *view) refreshLoop(ctx context.Context) {
 			_, healthy = v.topicsInUse()
 		}
 		wait := refreshInterval
-		if !healthy || v.outage.Load() != nil {
+		if !healthy || v.down() {
 			wait = unhealthyInterval
 		}
 		if !pause(ctx, nudgeInterval, nil) || !pause(ctx, wait-nudgeInterval, v.nudges) {

@@ -1,0 +1,159 @@
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"go.uber.org/zap"
+
+	"ackgate/internal/api"
+	"ackgate/internal/produce"
+	"ackgate/test/fakekafka"
+	"ackgate/test/proxytest"
+)
+
+const one = `{"value":1}`
+
+// provoke causes each error for real. Every answer is checked against the spec
+// on its way here.
+var provoke = map[string]func(*testing.T) *proxytest.Answer{
+	"invalid_request":        plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Write("t", `{`) }),
+	"forbidden":              plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Get("/topics/t/records") }),
+	"not_found":              plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Get("/nowhere") }),
+	"method_not_allowed":     plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Post("/topics/t", one) }),
+	"unknown_topic":          plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Write("u", one) }),
+	"body_too_large":         plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Write("t", one) }, "--max-body=5"),
+	"too_many_records":       plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Write("t", proxytest.Sized(2, 1, "")) }, "--max-records=1"),
+	"record_too_large":       plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Write("t", proxytest.Sized(1, 2<<20, "")) }),
+	"unsupported_media_type": plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Write("t", one, "Content-Type", "text/csv") }),
+	"invalid_record":         plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Write("t", `{"value":1,"partition":3}`) }),
+	"topic_not_authorized":   refusedWith(kerr.TopicAuthorizationFailed),
+	"delivery_failed":        refusedWith(kerr.UnknownServerError),
+	"not_enough_replicas":    refusedWith(kerr.NotEnoughReplicas, "--retries=1"),
+	"timeout":                refusedWith(kerr.RequestTimedOut, "--delivery-timeout=2s"),
+	"body_timeout": func(t *testing.T) *proxytest.Answer {
+		_, proxy := start(t, "--body-timeout=50ms")
+		return dial(t, proxy).post("", "Content-Length: 9").answer()
+	},
+	"buffer_full": func(t *testing.T) *proxytest.Answer {
+		_, proxy := start(t, "--buffer-memory=40KiB", "--max-block=50ms")
+		holder := dial(t, proxy).post("", "Content-Length: 39000").send(proxytest.Sized(1, 35_000, ""))
+		defer holder.Close()
+		proxy.WaitMetric("ackgate_buffer_bytes", 39000)
+		return proxy.Write("t", proxytest.Sized(1, 3000, ""))
+	},
+	"expired": func(t *testing.T) *proxytest.Answer {
+		kafka, proxy := start(t)
+		kafka.Depose("t")
+		return proxy.Write("t?timeout_ms=100", one)
+	},
+	"kafka_unavailable": func(t *testing.T) *proxytest.Answer {
+		kafka, proxy := start(t)
+		kafka.SetAll(fakekafka.Killed)
+		return proxy.Get("/topics")
+	},
+	"shutting_down": func(t *testing.T) *proxytest.Answer {
+		kafka, proxy := start(t, "--delivery-timeout=1ms")
+		kafka.Depose("t")
+		answer := make(chan *proxytest.Answer)
+		go func() { answer <- proxy.Write("t?timeout_ms=60000", one) }()
+		proxytest.Eventually(t, "it is queued", func() bool { return proxy.Metric("ackgate_buffer_bytes") > 0 })
+		proxy.Stop()
+		return <-answer
+	},
+	"internal_error": func(t *testing.T) *proxytest.Answer {
+		settings := api.Settings{BufferMemory: 1 << 20, MaxBody: 99, MaxRecords: 1, BodyTimeout: time.Minute, DeliveryTimeout: time.Minute, MaxDeliveryTimeout: time.Minute}
+		server := httptest.NewServer(api.New(settings, buggyEngine{}, zap.NewNop(), prometheus.NewRegistry()))
+		defer server.Close()
+		answer := proxytest.At(t, server.URL).Write("t", one)
+		if answer.Outcome != "unknown" {
+			t.Errorf("after a panic the outcome is %q", answer.Outcome)
+		}
+		return answer
+	},
+}
+
+type buggyEngine struct{ api.Kafka }
+
+func (buggyEngine) Produce(context.Context, produce.Batch) ([]produce.Result, *produce.Error) {
+	panic("a bug")
+}
+
+func plain(call func(*proxytest.Proxy) *proxytest.Answer, args ...string) func(*testing.T) *proxytest.Answer {
+	return func(t *testing.T) *proxytest.Answer {
+		_, proxy := start(t, args...)
+		return call(proxy)
+	}
+}
+
+func refusedWith(err *kerr.Error, args ...string) func(*testing.T) *proxytest.Answer {
+	return func(t *testing.T) *proxytest.Answer {
+		kafka, proxy := start(t, args...)
+		kafka.Refuse("t", err, -1)
+		return proxy.Write("t", one)
+	}
+}
+
+func TestEveryErrorCodeIsWithinTheSpec(t *testing.T) {
+	t.Parallel()
+	for code, status := range api.Statuses {
+		t.Run(string(code), func(t *testing.T) {
+			t.Parallel()
+			if provoke[string(code)] == nil {
+				t.Fatal("nothing provokes this code")
+			}
+			provoke[string(code)](t).Want(status, string(code))
+		})
+	}
+}
+
+func TestTheSpecListsExactlyTheCodes(t *testing.T) {
+	t.Parallel()
+	inSpec := map[produce.Code]int{}
+	for status, response := range proxytest.Spec().Paths.Value("/topics/{topic}/records").Post.Responses.Map() {
+		if problem := response.Value.Content["application/problem+json"]; problem != nil {
+			for _, code := range problem.Schema.Value.AllOf[1].Value.Properties["code"].Value.Enum {
+				inSpec[produce.Code(code.(string))], _ = strconv.Atoi(status)
+			}
+		}
+	}
+	if !maps.Equal(inSpec, api.Statuses) {
+		t.Errorf("the spec has %v\nthe program has %v", inSpec, api.Statuses)
+	}
+}
+
+func TestTheSpecsExamplesWork(t *testing.T) {
+	t.Parallel()
+	_, proxy := start(t)
+	examples := proxytest.Spec().Paths.Value("/topics/{topic}/records").Post.RequestBody.Value.Content["application/json"].Examples
+	if len(examples) == 0 {
+		t.Fatal("the spec has no examples")
+	}
+	for _, name := range slices.Sorted(maps.Keys(examples)) {
+		body, err := json.Marshal(examples[name].Value.Value)
+		if err != nil {
+			t.Fatal(err)
+		}
+		proxy.Write("t", string(body)).WantOK()
+	}
+}
+
+func TestTheSpecRefusesWhatTheProxyRefuses(t *testing.T) {
+	t.Parallel()
+	_, proxy := start(t)
+	for _, body := range []string{`[]`, `{"key":"k"}`, `{"value":1,"extra":1}`, `{"acks":2,"records":[` + one + `]}`, `{"value_base64":"!"}`, `{"value":1,"headers":{"a":1}}`} {
+		proxy.Write("t", body).Want(400, "invalid_request")
+		if proxytest.CheckRequest(http.MethodPost, "/topics/t/records", body) == nil {
+			t.Errorf("the spec allows %s", body)
+		}
+	}
+}

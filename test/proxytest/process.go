@@ -1,0 +1,76 @@
+package proxytest
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"syscall"
+	"testing"
+)
+
+// Process is the real program, running apart from the test.
+type Process struct {
+	*Proxy
+	command *exec.Cmd
+	killed  bool
+}
+
+// Build compiles the program, without the race detector, and returns its path.
+func Build(t testing.TB) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "ackgate")
+	if output, err := exec.Command("go", "build", "-o", path, "ackgate/cmd/proxy").CombinedOutput(); err != nil {
+		t.Fatalf("go build: %v\n%s", err, output)
+	}
+	return path
+}
+
+var listening = regexp.MustCompile(`"listen":"(.+?)","admin_listen":"(.+?)"`)
+
+// StartProcess runs a program from Build until the test ends, and waits until
+// it listens. Stopping it checks that it exits with 0.
+func StartProcess(t testing.TB, program string, args ...string) *Process {
+	t.Helper()
+	p := &Process{Proxy: At(t, ""), command: exec.Command(program, slices.Concat(commonArgs, args)...)}
+	p.command.Env = []string{}
+	p.command.Stdout, p.command.Stderr = &p.log, &p.log
+	if err := p.command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	p.stopWith(func() error {
+		_ = p.command.Process.Signal(syscall.SIGTERM)
+		if err := p.command.Wait(); !p.killed {
+			return err
+		}
+		return nil
+	})
+	Eventually(t, "the program listens", func() bool { return listening.MatchString(p.Log()) })
+	addresses := listening.FindStringSubmatch(p.Log())
+	p.URL, p.AdminURL = "http://"+addresses[1], "http://"+addresses[2]
+	return p
+}
+
+// Kill ends the program with SIGKILL, and waits.
+func (p *Process) Kill() {
+	p.killed = true
+	_ = p.command.Process.Kill()
+	p.Stop()
+}
+
+// PeakMiB is the most resident memory that the program has had. It needs Linux.
+func (p *Process) PeakMiB() float64 {
+	p.t.Helper()
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.command.Process.Pid))
+	if err != nil {
+		p.t.Fatalf("peak memory is read from Linux's /proc: %v", err)
+	}
+	kib, err := strconv.ParseFloat(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 64)
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	return kib / 1024
+}

@@ -1,0 +1,80 @@
+package proxytest
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+	"github.com/getkin/kin-openapi/routers"
+	"github.com/getkin/kin-openapi/routers/legacy"
+
+	"ackgate"
+)
+
+// Spec is openapi.yaml. It panics if that is not a valid specification.
+var Spec = sync.OnceValue(func() *openapi3.T {
+	spec, err := openapi3.NewLoader().LoadFromData(ackgate.OpenAPI)
+	if err == nil {
+		err = spec.Validate(context.Background())
+	}
+	if err != nil {
+		panic("openapi.yaml: " + err.Error())
+	}
+	return spec
+})
+
+var specRouter = sync.OnceValue(func() routers.Router {
+	withoutServers := *Spec()
+	withoutServers.Servers = nil
+	router, err := legacy.NewRouter(&withoutServers)
+	if err != nil {
+		panic(err)
+	}
+	return router
+})
+
+// CheckAnswer fails the test unless the spec allows this answer to the request.
+func (p *Proxy) CheckAnswer(request *http.Request, answer *Answer) {
+	p.t.Helper()
+	route, parameters, err := specRouter().FindRoute(request)
+	if err != nil {
+		// The spec has no operation for it, but says how it is refused.
+		refusal := map[int]string{400: "BadRequest", 404: "NotFound", 405: "MethodNotAllowed"}[answer.Status]
+		var body any
+		if refusal == "" || json.Unmarshal([]byte(answer.Body), &body) != nil {
+			p.t.Errorf("%s %s is not in the spec, and got %s", request.Method, request.URL.Path, answer)
+		} else if err := Spec().Components.Responses[refusal].Value.Content["application/problem+json"].Schema.Value.VisitJSON(body); err != nil {
+			p.t.Errorf("the answer is outside the spec: %v", err)
+		}
+		return
+	}
+	err = openapi3filter.ValidateResponse(context.Background(), &openapi3filter.ResponseValidationInput{
+		RequestValidationInput: &openapi3filter.RequestValidationInput{Request: request, Route: route, PathParams: parameters},
+		Status:                 answer.Status,
+		Header:                 answer.Header,
+		Body:                   io.NopCloser(strings.NewReader(answer.Body)),
+		Options:                &openapi3filter.Options{IncludeResponseStatus: true},
+	})
+	if err != nil {
+		p.t.Errorf("the answer is outside the spec: %.600s\n%s", err, answer)
+	}
+}
+
+// CheckRequest returns why the spec does not allow a request, or nil.
+func CheckRequest(method, path, jsonBody string) error {
+	request, err := http.NewRequest(method, path, strings.NewReader(jsonBody))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	route, parameters, err := specRouter().FindRoute(request)
+	if err != nil {
+		return err
+	}
+	return openapi3filter.ValidateRequest(context.Background(), &openapi3filter.RequestValidationInput{Request: request, Route: route, PathParams: parameters})
+}
