@@ -3,15 +3,15 @@
 // Each request holds a Lease in a group, which is its topic. A group may hold
 // no more than what stays free, so one that never gives bytes back cannot
 // starve the others. A group's oldest lease, and a lease that has its group
-// almost to itself, are bound only by the total: any request that fits the
-// budget can run, and requests that each hold a part cannot deadlock.
+// almost to itself, are bound only by the total, so any request that fits the
+// budget can run. Requests that each hold a part cannot deadlock: once every
+// byte in use belongs to a lease that waits, the youngest of those is refused.
 package budget
 
 import (
 	"container/list"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,9 +24,6 @@ var (
 	ErrTooLarge = errors.New("the request needs more than the whole buffer")
 )
 
-// waitersTried bounds the work that one release does for each group.
-const waitersTried = 64
-
 // Budget is safe for concurrent use.
 type Budget struct {
 	limit    int64
@@ -34,6 +31,7 @@ type Budget struct {
 
 	mu      sync.Mutex
 	used    int64
+	blocked int64 // the part of used that waiting leases hold
 	opened  uint64
 	groups  map[string]*group
 	waiting map[*group]struct{}
@@ -44,12 +42,6 @@ type group struct {
 	held    int64
 	leases  list.List // oldest first
 	waiters []*waiter // oldest lease first
-}
-
-type waiter struct {
-	lease   *Lease
-	bytes   int64
-	granted chan struct{}
 }
 
 // New returns a budget of limit bytes in which one lease waits for maxBlock
@@ -106,9 +98,12 @@ func (l *Lease) Size() int64 { return l.size.Load() }
 
 // Grow adds bytes to the lease. It waits for them until the lease's allowance
 // of waiting is spent, the deadline passes or ctx ends, and then returns
-// ErrFull.
+// ErrFull, after which the holder should release what it has.
 func (l *Lease) Grow(ctx context.Context, bytes int64, deadline time.Time) error {
 	b := l.budget
+	if bytes == 0 {
+		return nil
+	}
 	if l.Size()+bytes > b.limit {
 		return ErrTooLarge
 	}
@@ -117,26 +112,29 @@ func (l *Lease) Grow(ctx context.Context, bytes int64, deadline time.Time) error
 		b.mu.Unlock()
 		return nil
 	}
+	start := time.Now()
+	patience := min(b.maxBlock-l.waited, deadline.Sub(start))
+	if patience <= 0 {
+		b.mu.Unlock()
+		return ErrFull
+	}
 	w := b.enqueue(l, bytes)
+	b.breakDeadlock()
 	b.mu.Unlock()
 
-	start := time.Now()
-	timer := time.NewTimer(min(b.maxBlock-l.waited, deadline.Sub(start)))
+	defer func() { l.waited += time.Since(start) }()
+	timer := time.NewTimer(patience)
 	defer timer.Stop()
 	select {
-	case <-w.granted:
+	case err := <-w.answer:
+		return err
 	case <-timer.C:
 	case <-ctx.Done():
 	}
-	l.waited += time.Since(start)
-
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if i := slices.Index(l.group.waiters, w); i >= 0 {
-		b.dequeue(l.group, i)
-		return ErrFull
-	}
-	return nil
+	b.refuse(w)
+	return <-w.answer
 }
 
 // Retain adds a holder. Only a holder may call it.
@@ -158,6 +156,7 @@ func (l *Lease) Release() {
 	}
 	if len(b.waiting) > 0 {
 		b.serveWaiters()
+		b.breakDeadlock()
 	}
 }
 
@@ -174,36 +173,4 @@ func (b *Budget) take(l *Lease, bytes int64) bool {
 	g.held += bytes
 	l.size.Add(bytes)
 	return true
-}
-
-func (b *Budget) enqueue(l *Lease, bytes int64) *waiter {
-	w, g := &waiter{lease: l, bytes: bytes, granted: make(chan struct{})}, l.group
-	at := len(g.waiters)
-	for at > 0 && g.waiters[at-1].lease.age > l.age {
-		at--
-	}
-	g.waiters = slices.Insert(g.waiters, at, w)
-	b.waiting[g] = struct{}{}
-	return w
-}
-
-func (b *Budget) dequeue(g *group, i int) {
-	g.waiters = slices.Delete(g.waiters, i, i+1)
-	if len(g.waiters) == 0 {
-		delete(b.waiting, g)
-	}
-}
-
-func (b *Budget) serveWaiters() {
-	for g := range b.waiting {
-		for i := 0; i < min(len(g.waiters), waitersTried); {
-			w := g.waiters[i]
-			if !b.take(w.lease, w.bytes) {
-				i++
-				continue
-			}
-			b.dequeue(g, i)
-			close(w.granted)
-		}
-	}
 }
