@@ -95,7 +95,8 @@ func (d *decoder) envelopeOrRecord(options *Options) error {
 			return err
 		}
 	}
-	switch stray := lone.seen & recordFields; {
+	// A null counts as absent, except in value, where it may be a tombstone.
+	switch stray := lone.notNull | lone.seen&fieldValue; {
 	case err != nil:
 		return err
 	case hasRecords && stray != 0:

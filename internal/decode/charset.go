@@ -53,6 +53,8 @@ const HeadSize = 4
 // U+FEFF, and fails with an InvalidError rather than replace a character.
 func Transcoder(head []byte, declared Charset) (func(io.Reader) io.Reader, error) {
 	starts := func(prefix string) bool { return bytes.HasPrefix(head, []byte(prefix)) }
+	// JSON starts with ASCII, so in UTF-16 just one of its first two bytes is 0.
+	looksUTF16 := len(head) >= 2 && (head[0] == 0) != (head[1] == 0)
 	var t *transcoder
 	switch {
 	case starts("\xef\xbb\xbf"):
@@ -65,11 +67,15 @@ func Transcoder(head []byte, declared Charset) (func(io.Reader) io.Reader, error
 		t = fromUTF16(binary.LittleEndian)
 	case starts("\xfe\xff"):
 		t = fromUTF16(binary.BigEndian)
-	case declared == UTF16BE, declared == UTF16 && starts("\x00"):
+	case len(head) == 0:
+		return nil, nil
+	case looksUTF16 && head[0] == 0 && (declared == UTF16 || declared == UTF16BE):
 		t = fromUTF16(binary.BigEndian)
-	case declared == UTF16LE, declared == UTF16:
+	case looksUTF16 && head[1] == 0 && (declared == UTF16 || declared == UTF16LE):
 		t = fromUTF16(binary.LittleEndian)
-	case len(head) >= 2 && (head[0] == 0) != (head[1] == 0):
+	case declared == UTF16, declared == UTF16LE, declared == UTF16BE:
+		return nil, invalidf("the body does not start as JSON in the UTF-16 that Content-Type declares; correct the charset, or leave it out for UTF-8")
+	case looksUTF16:
 		return nil, invalidf("the body looks like UTF-16 or UTF-32 with no byte-order mark; send it as UTF-8, or as UTF-16 with the mark")
 	case declared == Latin1:
 		t = fromCharmap("ISO-8859-1", charmap.ISO8859_1)
@@ -145,7 +151,7 @@ func checkUTF8(text []byte) error {
 		}
 		offset += size
 	}
-	before := text[:offset]
+	before := bytes.TrimPrefix(text[:offset], byteOrderMark)
 	return invalidf("the body is not valid UTF-8 at %s; send UTF-8, or declare the encoding (Content-Type: application/json; charset=windows-1252), or put binary data in value_base64",
-		position(bytes.Count(before, []byte("\n")), offset-bytes.LastIndexByte(before, '\n')-1, offset))
+		position(bytes.Count(before, []byte("\n")), len(before)-bytes.LastIndexByte(before, '\n')-1, offset))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"unicode/utf8"
 )
 
 // InvalidError is a mistake in a request. Its text names the place and the
@@ -31,7 +32,8 @@ func tooDeep(offset int) error {
 	return invalidf("objects and arrays nest deeper than %d levels at byte offset %d; flatten the value, or send it as value_text", MaxDepth, offset)
 }
 
-// position takes a line and column that count from 0.
+// position takes a line and column that count from 0. Columns count bytes, and
+// leave out a byte-order mark.
 func position(line, column, offset int) string {
 	return fmt.Sprintf("line %d, column %d (byte offset %d)", line+1, column+1, offset)
 }
@@ -39,8 +41,12 @@ func position(line, column, offset int) string {
 // Quote makes a caller's text short and printable, for a message.
 func Quote(text string) string {
 	const longest = 64
-	if len(text) > longest {
-		return strconv.Quote(text[:longest]) + "..."
+	if len(text) <= longest {
+		return strconv.Quote(text)
 	}
-	return strconv.Quote(text)
+	end := longest
+	for end > longest-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return strconv.Quote(text[:end]) + "..."
 }

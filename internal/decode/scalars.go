@@ -60,9 +60,8 @@ func parsePartition(text string) (int32, error) {
 func parseTimestamp(text string) (int64, error) {
 	millis, ok := wholeNumber(text)
 	if !ok {
-		// RFC 3339 allows lower case, and a space for the T.
-		moment, err := time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(text, " ", "T", 1)))
-		if err != nil {
+		moment, ok := parseMoment(text)
+		if !ok {
 			return 0, invalidf("timestamp cannot be %s; use whole milliseconds since 1970, or RFC 3339 with a zone, such as 2026-03-01T10:00:00.250Z", Quote(text))
 		}
 		millis = moment.UnixMilli()
@@ -74,4 +73,19 @@ func parseTimestamp(text string) (int64, error) {
 		return 0, invalidf("timestamp %s is after April 2262; give it in milliseconds, not microseconds or nanoseconds", Quote(text))
 	}
 	return millis, nil
+}
+
+// momentLayouts are RFC 3339, and the same with the zone as strftime (+0100)
+// and PostgreSQL (+01) write it.
+var momentLayouts = []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07"}
+
+func parseMoment(text string) (time.Time, bool) {
+	// RFC 3339 allows lower case, and a space for the T.
+	text = strings.ToUpper(strings.Replace(text, " ", "T", 1))
+	for _, layout := range momentLayouts {
+		if moment, err := time.Parse(layout, text); err == nil {
+			return moment, true
+		}
+	}
+	return time.Time{}, false
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"errors"
+	"regexp"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -41,11 +42,18 @@ func (s *scanner) string() (rawString, error) {
 		}
 		length := escapeLength(text[i:])
 		if length == 0 {
+			if cutEscape.Match(text[i:]) {
+				s.pos = len(text)
+				return rawString{}, s.unexpected("the rest of an escape")
+			}
 			return rawString{}, s.syntaxError(`a string holds an unknown escape; write a backslash as \\`)
 		}
 		i, escaped = i+length, true
 	}
 }
+
+// cutEscape matches an escape that the end of the text has cut short.
+var cutEscape = regexp.MustCompile(`^\\(u[[:xdigit:]]{0,3})?$`)
 
 // unescaped maps the letter after a backslash to the byte it stands for.
 var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}

@@ -1,0 +1,78 @@
+package decode
+
+import (
+	"testing"
+
+	"ackgate/internal/produce"
+)
+
+var writeQueries = []struct {
+	query   string
+	want    Options
+	mention string
+}{
+	{query: ""},
+	{query: "acks=0", want: Options{Acks: produce.AcksNone, HasAcks: true}},
+	{query: "acks=%2D1&", want: Options{Acks: produce.AcksAll, HasAcks: true}},
+	{query: "ACKS=All", want: Options{Acks: produce.AcksAll, HasAcks: true}},
+	{query: "timeoutMs=1500&acks=1", want: Options{Acks: produce.AcksLeader, HasAcks: true, TimeoutMillis: 1500}},
+	{query: "timeout-ms=1500.0", want: Options{TimeoutMillis: 1500}},
+	{query: "akcs=1", mention: `unknown query parameter "akcs"; this route takes acks and timeout_ms`},
+	{query: "partition=1", mention: `unknown query parameter "partition"`},
+	{query: "acks=1&amp;timeout_ms=5", mention: "cannot be read"},
+	{query: "acks=%zz", mention: "cannot be read"},
+	{query: "acks=1&acks=1", mention: "acks is repeated"},
+	{query: "acks=1&Acks=0", mention: "acks is repeated"},
+	{query: "acks", mention: `in the query: acks cannot be ""`},
+	{query: "acks=1?timeout_ms=5", mention: `acks cannot be "1?timeout_ms=5"`},
+	{query: "timeout_ms=0", mention: `in the query: timeout_ms cannot be "0"`},
+}
+
+func TestWriteQuery(t *testing.T) {
+	for _, test := range writeQueries {
+		t.Run(test.query, func(t *testing.T) {
+			got, err := WriteQuery(test.query)
+			if test.mention != "" {
+				expectInvalid(t, err, test.mention)
+			} else if err != nil || got != test.want {
+				t.Errorf("got %+v, %v; want %+v", got, err, test.want)
+			}
+		})
+	}
+}
+
+var readQueries = []struct {
+	query   string
+	want    produce.ReadRequest
+	mention string
+}{
+	{query: "", want: produce.ReadRequest{Limit: 100}},
+	{query: "partition=0&offset=0&limit=1", want: produce.ReadRequest{HasPartition: true, HasOffset: true, Limit: 1}},
+	{query: "Partition=2&Offset=5000000000&Limit=10000", want: produce.ReadRequest{Partition: 2, HasPartition: true, Offset: 5e9, HasOffset: true, Limit: 10000}},
+	{query: "partition=x", mention: `partition cannot be "x"`},
+	{query: "offset=-1", mention: `offset cannot be "-1"`},
+	{query: "offset=latest", mention: `offset cannot be "latest"`},
+	{query: "limit=0", mention: "from 1 to 10000"},
+	{query: "limit=10001", mention: "from 1 to 10000"},
+	{query: "acks=1", mention: "this route takes partition, offset and limit"},
+}
+
+func TestReadQuery(t *testing.T) {
+	for _, test := range readQueries {
+		t.Run(test.query, func(t *testing.T) {
+			got, err := ReadQuery(test.query)
+			if test.mention != "" {
+				expectInvalid(t, err, test.mention)
+			} else if err != nil || got != test.want {
+				t.Errorf("got %+v, %v; want %+v", got, err, test.want)
+			}
+		})
+	}
+}
+
+func TestNoQuery(t *testing.T) {
+	if err := NoQuery(""); err != nil {
+		t.Error(err)
+	}
+	expectInvalid(t, NoQuery("limit=1"), `"limit"; this route takes none`)
+}
