@@ -1,14 +1,12 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -51,21 +49,17 @@ func readFile(settings []setting, path string) (map[string]source, error) {
 
 // topLevelPairs returns the keys and values of the file's one document.
 func topLevelPairs(data []byte) ([]*yaml.Node, error) {
-	isUTF16 := bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
-	if !isUTF16 {
-		for i, line := range bytes.Split(data, []byte("\n")) {
-			if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-				return nil, fmt.Errorf("line %d is not UTF-8 text: save the file as UTF-8", i+1)
-			}
-		}
+	text, err := fileText(data)
+	if err != nil {
+		return nil, err
 	}
 	var pairs []*yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return pairs, nil
 		} else if err != nil {
-			return nil, withSyntaxHint(err, data)
+			return nil, withSyntaxHint(err, text)
 		}
 		switch root := document.Content[0]; {
 		case root.ShortTag() == "!!null":
@@ -77,13 +71,6 @@ func topLevelPairs(data []byte) ([]*yaml.Node, error) {
 			pairs = root.Content
 		}
 	}
-}
-
-func withSyntaxHint(err error, data []byte) error {
-	if bytes.HasPrefix(data, []byte("\t")) || bytes.Contains(data, []byte("\n\t")) {
-		return fmt.Errorf("%w (YAML is indented with spaces, not tabs)", err)
-	}
-	return err
 }
 
 var keySeparators = strings.NewReplacer("_", "", "-", "")

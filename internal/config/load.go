@@ -41,7 +41,7 @@ func Load(args, env []string) (*Config, error) {
 	}
 	maps.Copy(given, fromFlags)
 
-	if path := given["config"].text; path != "" {
+	if path := strings.TrimSpace(given["config"].text); path != "" {
 		fromFile, err := readFile(settings, path)
 		if err != nil {
 			return nil, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strconv"
@@ -126,7 +127,7 @@ func size(target *int64, least, most int64) func(string) error {
 		if n*unit < float64(least) || n*unit > float64(most) {
 			return fmt.Errorf("use a size from %s to %s", formatSize(least), formatSize(most))
 		}
-		*target = int64(n * unit)
+		*target = int64(math.Round(n * unit))
 		return nil
 	}
 }
@@ -154,9 +155,17 @@ func clientID(target *string) func(string) error {
 	}
 }
 
+// hostNamePattern allows '_', which container names often have.
+var hostNamePattern = regexp.MustCompile(`^\w[\w.-]*$`)
+
+// splitAddress refuses a host that could never resolve, since the proxy would
+// otherwise start and wait for it for ever. The host may be empty.
 func splitAddress(text string) (host string, port uint64, ok bool) {
 	host, portText, err := net.SplitHostPort(text)
-	if err != nil || strings.ContainsAny(host, "/@ \"'") {
+	if err != nil {
+		return "", 0, false
+	}
+	if _, err := netip.ParseAddr(host); err != nil && host != "" && !hostNamePattern.MatchString(host) {
 		return "", 0, false
 	}
 	port, err = strconv.ParseUint(portText, 10, 16)

@@ -1,0 +1,79 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestTheManualListsEverySettingAsItIs(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/settings.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got, want []string
+	for line := range strings.Lines(string(manual)) {
+		if strings.HasPrefix(line, "| `--") {
+			cells := strings.Split(line, "|")
+			got = append(got, strings.TrimSpace(strings.Join(cells[1:4], "|")))
+		}
+	}
+	for _, s := range allSettings(&Config{}) {
+		standard, kafkaName := cmp.Or(code(s.standard), "none"), cmp.Or(code(s.kafkaName), "-")
+		if s.underDev != "" {
+			standard += "; " + code(s.underDev) + " with `--dev`"
+		}
+		want = append(want, code(s.flag())+" | "+standard+" | "+kafkaName)
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("the rows of docs/settings.md start with\n%s\n\nand should start with\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+}
+
+func code(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "`" + text + "`"
+}
+
+func TestTheExampleFileHoldsEveryKeyAtItsDefault(t *testing.T) {
+	const path = "../../docs/ackgate.example.yaml"
+	settings := allSettings(&Config{})
+	given, err := readFile(settings, path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, s := range settings {
+		if s.name != "config" {
+			names = append(names, s.name)
+		}
+	}
+	if got := slices.Sorted(maps.Keys(given)); !slices.Equal(got, slices.Sorted(slices.Values(names))) {
+		t.Errorf("it sets %v, want %v", got, names)
+	}
+	want := mustLoad(t, []string{"--brokers", given["brokers"].text})
+	want.File = path
+	expectConfig(t, mustLoad(t, []string{"--config", path}), want)
+}
+
+func TestHelpExplainsEverySetting(t *testing.T) {
+	help := strings.Join(strings.Fields(Help()), " ")
+	wanted := []string{
+		"--buffer-memory SIZE (default 64MiB; Kafka's buffer.memory) Memory for",
+		"--read-back (default false; true with --dev) Let",
+		"--config FILE A YAML file",
+	}
+	for _, s := range allSettings(&Config{}) {
+		wanted = append(wanted, s.flag()+" "+s.arg, s.help)
+	}
+	for _, text := range wanted {
+		if !strings.Contains(help, text) {
+			t.Errorf("the help lacks %q", text)
+		}
+	}
+}

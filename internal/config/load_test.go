@@ -1,0 +1,164 @@
+package config
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+)
+
+func writeFile(t testing.TB, content string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "ackgate.yaml")
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func mustLoad(t *testing.T, args []string, env ...string) *Config {
+	t.Helper()
+	c, err := Load(args, env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func expectConfig(t *testing.T, got, want *Config) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func expectError(t *testing.T, err error, mentions ...string) {
+	t.Helper()
+	for _, mention := range mentions {
+		if err == nil || !strings.Contains(err.Error(), mention) {
+			t.Errorf("got %v, want an error that says %s", err, mention)
+		}
+	}
+}
+
+func defaults(brokers ...string) *Config {
+	return &Config{
+		Brokers: brokers, ClientID: "ackgate", DevPartitions: 1,
+		Listen: ":8080", AdminListen: ":8081", MaxBody: 16 << 20, MaxRecords: 100_000,
+		HeaderTimeout: 5 * time.Second, BodyTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, DrainDelay: 5 * time.Second,
+		DefaultAcks: "all", DeliveryTimeout: 20 * time.Second, MaxDeliveryTimeout: 2 * time.Minute,
+		RequestTimeout: 10 * time.Second, Retries: RetriesUntilDeadline, RetryBackoff: 100 * time.Millisecond,
+		BufferMemory: 64 << 20, MaxBlock: time.Second, BatchSize: 1 << 20, Compression: "none", PoolSize: 2,
+		LogLevel: "info", LogFormat: "json",
+	}
+}
+
+func TestDefaults(t *testing.T) {
+	expectConfig(t, mustLoad(t, []string{"--brokers", "k:9092"}), defaults("k:9092"))
+}
+
+func TestDevDefaults(t *testing.T) {
+	want := defaults()
+	want.Dev, want.AutoCreateTopics, want.ReadBack = true, true, true
+	want.Listen, want.AdminListen, want.DrainDelay, want.LogFormat = "127.0.0.1:8080", "127.0.0.1:8081", 0, "text"
+	expectConfig(t, mustLoad(t, []string{"--dev"}), want)
+	expectConfig(t, mustLoad(t, nil, "ACKGATE_DEV=1"), want)
+
+	want.File, want.ReadBack, want.Listen = writeFile(t, "dev: yes\nlisten: :9000"), false, ":9000"
+	expectConfig(t, mustLoad(t, []string{"--config", want.File, "--read-back=false"}), want)
+}
+
+func TestEverySettingReachesItsFieldFromEverySource(t *testing.T) {
+	values := map[string]string{
+		"brokers": "a:1,b:2", "client-id": "shop", "auto-create-topics": "true", "dev": "false", "dev-partitions": "3",
+		"default-acks": "1", "delivery-timeout": "1s", "max-delivery-timeout": "2s", "request-timeout": "3s", "retries": "4", "retry-backoff": "4s",
+		"buffer-memory": "1KiB", "max-block": "6s", "batch-size": "2KiB", "linger": "7s", "compression": "lz4", "pool-size": "5",
+		"listen": ":1", "admin-listen": ":2", "read-back": "true", "max-body": "3KiB", "max-records": "6",
+		"header-timeout": "8s", "body-timeout": "9s", "idle-timeout": "11s", "drain-delay": "12s", "log-level": "warn", "log-format": "text",
+	}
+	const s = time.Second
+	want := &Config{
+		Brokers: []string{"a:1", "b:2"}, ClientID: "shop", AutoCreateTopics: true, DevPartitions: 3,
+		DefaultAcks: "1", DeliveryTimeout: s, MaxDeliveryTimeout: 2 * s, RequestTimeout: 3 * s, Retries: 4, RetryBackoff: 4 * s,
+		BufferMemory: 1024, MaxBlock: 6 * s, BatchSize: 2048, Linger: 7 * s, Compression: "lz4", PoolSize: 5,
+		Listen: ":1", AdminListen: ":2", ReadBack: true, MaxBody: 3072, MaxRecords: 6,
+		HeaderTimeout: 8 * s, BodyTimeout: 9 * s, IdleTimeout: 11 * s, DrainDelay: 12 * s, LogLevel: "warn", LogFormat: "text",
+	}
+	var args, env, lines []string
+	for _, s := range allSettings(&Config{}) {
+		if value := values[s.name]; s.name != "config" {
+			args, env, lines = append(args, s.flag()+"="+value), append(env, s.env()+"="+value), append(lines, s.key()+": "+value)
+		}
+	}
+	expectConfig(t, mustLoad(t, args), want)
+	expectConfig(t, mustLoad(t, nil, env...), want)
+	want.File = writeFile(t, strings.Join(lines, "\n"))
+	expectConfig(t, mustLoad(t, nil, "ACKGATE_CONFIG="+want.File+"\r\n"), want)
+}
+
+func TestPrecedence(t *testing.T) {
+	path := writeFile(t, "brokers: [file:1]\nclient_id: file\npool_size: 3\nmax_records: 3\nretries: 3\nread_back: true")
+	got := mustLoad(t, []string{"--config", path, "--pool-size", "9", "--pool-size", "1", "--brokers", "a:1", "--brokers", "b:1"},
+		"ACKGATE_CONFIG=other.yaml", "ACKGATE_BROKERS=env:1", "ACKGATE_POOL_SIZE=7", "ACKGATE_MAX_RECORDS=7", "ACKGATE_CLIENT_ID= ", "ACKGATE_READ_BACK=false")
+	want := defaults("a:1", "b:1")
+	want.File, want.PoolSize, want.MaxRecords, want.ClientID, want.Retries = path, 1, 7, "file", 3
+	expectConfig(t, got, want)
+}
+
+func TestTheDefaultDeadlineFollowsALowerMaximum(t *testing.T) {
+	if c := mustLoad(t, []string{"--dev", "--max-delivery-timeout=3s"}); c.DeliveryTimeout != 3*time.Second {
+		t.Errorf("got %s, want 3s", c.DeliveryTimeout)
+	}
+}
+
+func TestAnUnknownVariableOnlyWarns(t *testing.T) {
+	c := mustLoad(t, []string{"--brokers=k:1"}, "PATH=/bin", "ACKGATE_PORT=tcp://192.0.2.1:8080", "ackgate_linger=1s")
+	want := defaults("k:1")
+	want.Warnings = []string{
+		"the variable ACKGATE_PORT is not a setting and is ignored",
+		"the variable ackgate_linger is not a setting and is ignored",
+	}
+	expectConfig(t, c, want)
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	tests := []struct {
+		args, env string
+		mentions  []string
+	}{
+		{"", "", []string{"--brokers", "--dev"}},
+		{"--brokers=,", "", []string{"--brokers", "--dev"}},
+		{"--dev", "ACKGATE_BROKERS=k:1", []string{"ACKGATE_BROKERS", "not both"}},
+		{"--dev --lingr=1s", "", []string{": --lingr", "--help"}},
+		{"--dev --linger", "", []string{"needs an argument: --linger"}},
+		{"--dev false", "", []string{`"false"`, "--name=false"}},
+		{"--dev --linger=5", "", []string{`--linger cannot be "5"`, "unit"}},
+		{"--dev", "ACKGATE_MAX_BODY=big", []string{`ACKGATE_MAX_BODY cannot be "big"`}},
+		{"--dev", "ACKGATE_DELIVERY_TIMEOUT=3m", []string{"ACKGATE_DELIVERY_TIMEOUT is 3m0s", "--max-delivery-timeout"}},
+		{"--dev --config=absent.yaml", "", []string{"--config", "absent.yaml"}},
+	}
+	for _, test := range tests {
+		t.Run(test.args+" "+test.env, func(t *testing.T) {
+			_, err := Load(strings.Fields(test.args), strings.Fields(test.env))
+			expectError(t, err, test.mentions...)
+		})
+	}
+}
+
+func TestEverySettingRefusesNonsenseByName(t *testing.T) {
+	for _, s := range allSettings(&Config{}) {
+		_, err := Load([]string{"--dev", s.flag() + "=?!"}, nil)
+		expectError(t, err, s.flag(), "?!")
+	}
+}
+
+func TestHelpAndVersionNeedNoValidSettings(t *testing.T) {
+	for arg, want := range map[string]error{"--help": ErrHelp, "-h": ErrHelp, "--version": ErrVersion} {
+		if _, err := Load([]string{arg}, []string{"ACKGATE_LINGER=x"}); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", arg, err, want)
+		}
+	}
+}

@@ -1,0 +1,72 @@
+package config
+
+import (
+	"fmt"
+	"testing"
+	"time"
+)
+
+// parsed gives a parser's result as text.
+func parsed[T any](bind func(*T) func(string) error) func(string) (string, error) {
+	return func(text string) (string, error) {
+		var value T
+		err := bind(&value)(text)
+		return fmt.Sprint(value), err
+	}
+}
+
+var valueKinds = []struct {
+	name  string
+	parse func(string) (string, error)
+	good  map[string]string // text to result
+	bad   map[string]string // text to what the error says
+}{
+	{"switch", parsed(boolean),
+		map[string]string{"True": "true", "yes": "true", "ON": "true", "1": "true", "false": "false", "No": "false", "off": "false", "0": "false"},
+		map[string]string{"": "true or false", "2": "true or false"}},
+	{"acks", parsed(acks),
+		map[string]string{"0": "0", "1": "1", "ALL": "all", "-1": "all"},
+		map[string]string{"2": "0, 1, all", "": "0, 1, all"}},
+	{"count", parsed(func(n *int) func(string) error { return count(n, 1, 1000) }),
+		map[string]string{"1": "1", "1000": "1000", "010": "10"},
+		map[string]string{"0": "from 1 to 1000", "1001": "from 1 to 1000", "1,000": "without separators", "1.5": "whole"}},
+	{"retries", parsed(retries),
+		map[string]string{"0": "0", "2147483647": "2147483647", "Until-Deadline": "-1"},
+		map[string]string{"-1": "until-deadline", "2147483648": "until-deadline"}},
+	{"time", parsed(func(d *time.Duration) func(string) error { return duration(d, time.Millisecond) }),
+		map[string]string{"1ms": "1ms", "250 MS": "250ms", "1.5s": "1.5s", "1m 30s": "1m30s", "24h": "24h0m0s"},
+		map[string]string{"5000": "unit", "1,5s": "unit", "1 5s": "unit", "1d": "unit", "0": "from 1ms", "-1s": "from 1ms", "24h1s": "to 24h"}},
+	{"size", parsed(func(n *int64) func(string) error { return size(n, 1, 1<<30) }),
+		map[string]string{"1": "1", "7B": "7", "64MiB": "67108864", "64 mi": "67108864", "1.5KiB": "1536", "2MB": "2000000", "1.001KB": "1001", "1GiB": "1073741824"},
+		map[string]string{"64M": "MiB", "1.000": "whole number of bytes", "1,5MiB": "unit", "-1": "unit", "0": "from 1B to 1GiB", "1073741825": "from 1B to 1GiB"}},
+	{"client id", parsed(clientID),
+		map[string]string{"Shop_1.eu-west": "Shop_1.eu-west"},
+		map[string]string{"": "letters", "a b": "letters"}},
+	{"address", parsed(listenAddress),
+		map[string]string{":0": ":0", "localhost:80": "localhost:80", "0.0.0.0:65535": "0.0.0.0:65535", "[fe80::1%eth0]:80": "[fe80::1%eth0]:80"},
+		map[string]string{"8080": ":PORT", "localhost": ":PORT", ":65536": ":PORT", "*:80": ":PORT", "http://localhost:80": ":PORT"}},
+	{"brokers", parsed(brokerList),
+		map[string]string{"a:1, b:2,": "[a:1 b:2]", "a:1\nb:2": "[a:1 b:2]", "PLAINTEXT://app_kafka_1.local.:9092": "[app_kafka_1.local.:9092]", "[::1]:9092": "[[::1]:9092]"},
+		map[string]string{
+			"kafka": "HOST:PORT", ":9092": "HOST:PORT", "a:0": "HOST:PORT", "a:1;b:2": "commas", `"a:1"`: "HOST:PORT", "SASL_SSL://a:1": "not by SASL_SSL",
+			"-a:1": "HOST:PORT", "bootstrap.servers=a:1": "HOST:PORT", "\u200ba:1": "HOST:PORT", "${KAFKA}:9092": "HOST:PORT",
+		}},
+}
+
+func TestValues(t *testing.T) {
+	for _, kind := range valueKinds {
+		t.Run(kind.name, func(t *testing.T) {
+			for text, want := range kind.good {
+				if got, err := kind.parse(text); err != nil || got != want {
+					t.Errorf("%q gave %s, %v; want %s", text, got, err, want)
+				}
+			}
+			for text, mention := range kind.bad {
+				t.Run(text, func(t *testing.T) {
+					_, err := kind.parse(text)
+					expectError(t, err, mention)
+				})
+			}
+		})
+	}
+}
