@@ -510,7 +510,7 @@ components:
           minimum: 0
           nullable: true
         timestamp:
-          description: Milliseconds since 1970, or RFC 3339. The default is the time of the request.
+          description: Milliseconds since 1970, or RFC 3339 (a zone may also be written +0100 or +01). The default is the time of the request.
           nullable: true
           anyOf:
             - type: integer

@@ -41,6 +41,6 @@ func run(ctx context.Context, args, env []string, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	defer limitMemory(c, env, proxy.Connections)()
+	defer limitMemory(c, env, proxy.MemoryOutsideBuffer)()
 	return proxy.Wait(ctx)
 }

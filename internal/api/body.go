@@ -14,10 +14,9 @@ const (
 	// firstPiece is read before any memory is reserved, so that a small request's
 	// own deadline bounds its wait for memory. A connection costs more than this.
 	firstPiece = 4 << 10
-	// A buffer grows by this factor, so a caller that declares a large body and
-	// then stalls holds little.
+	// A buffer grows by this factor, and from doublingFrom by two, so a caller
+	// that declares a large body and then stalls holds little.
 	growthFactor = 8
-	// A buffer for a body of unknown length only doubles from this size on.
 	doublingFrom = 256 << 10
 
 	gzipReaderSize = 48 << 10
@@ -118,12 +117,12 @@ func (w *write) openBody() (text io.Reader, size int64, err error) {
 
 func (w *write) grow(body []byte, size int64) ([]byte, error) {
 	settings, have := &w.server.settings, int64(cap(body))
-	want := have * growthFactor
+	want := min(have*growthFactor, max(2*have, doublingFrom))
 	if size >= 0 {
 		want = min(want, size)
 	} else {
 		// Small steps near a limit, so that guessing does not refuse a body that fits.
-		want = min(want, have+max(have, doublingFrom), have+max(settings.BufferMemory/8, firstPiece))
+		want = min(want, have+max(settings.BufferMemory/8, firstPiece))
 		if have <= settings.MaxBody {
 			want = min(want, settings.MaxBody+1)
 		}

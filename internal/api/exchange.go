@@ -32,6 +32,7 @@ type exchange struct {
 	body       timedBody
 	id         string
 	started    time.Time
+	patience   time.Duration // for the caller to read its answer
 
 	// For the log, once known.
 	status  int
@@ -45,7 +46,7 @@ type exchange struct {
 func (s *server) serve(r route) http.HandlerFunc {
 	observe := s.metrics.forRoute(r)
 	return func(w http.ResponseWriter, request *http.Request) {
-		x := &exchange{writer: w, controller: http.NewResponseController(w), request: request, id: requestID(request), started: time.Now()}
+		x := &exchange{writer: w, controller: http.NewResponseController(w), request: request, id: requestID(request), started: time.Now(), patience: AnswerTimeout}
 		x.body = timedBody{exchange: x, patience: s.settings.BodyTimeout, complete: request.ContentLength == 0}
 		w.Header().Set("X-Request-Id", x.id)
 
@@ -119,7 +120,7 @@ func (x *exchange) respond(status int, contentType string, body []byte) {
 	header.Set("Content-Type", contentType)
 	header.Set("Content-Length", strconv.Itoa(len(body)))
 	header.Set("X-Content-Type-Options", "nosniff")
-	_ = x.controller.SetWriteDeadline(time.Now().Add(AnswerTimeout))
+	_ = x.controller.SetWriteDeadline(time.Now().Add(x.patience))
 	x.writer.WriteHeader(status)
 	// A caller that has gone cannot be told so.
 	_, _ = x.writer.Write(body)

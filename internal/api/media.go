@@ -17,7 +17,10 @@ func bodyCharset(header http.Header) (decode.Charset, error) {
 	mediaType, parameters, err := mime.ParseMediaType(contentType)
 	// The last two are what fetch and curl send when they are told nothing.
 	isJSON := mediaType == "application/json" || mediaType == "text/plain" || mediaType == "application/x-www-form-urlencoded"
-	if err != nil || !isJSON {
+	if isJSON && err != nil {
+		return 0, newProblem(unsupportedMediaType, "Content-Type %s has a malformed parameter; leave it out, or write it as charset=utf-8", decode.Quote(contentType))
+	}
+	if !isJSON {
 		return 0, newProblem(unsupportedMediaType, "Content-Type %s is not read here; send JSON as application/json, with any other data in value_text or value_base64", decode.Quote(contentType))
 	}
 	charset, known := decode.ParseCharset(parameters["charset"])

@@ -22,6 +22,8 @@ func (s *server) readRecords(x *exchange) *problem {
 	if err != nil {
 		return s.inputProblem(err)
 	}
+	// Few pages are in memory at once, so a slow reader holds up the others.
+	x.patience = AnswerTimeout / 10
 	if err := s.kafka.Read(x.request.Context(), topic, request, func(page produce.Page) { x.respondJSON(newPageView(topic, page)) }); err != nil {
 		return engineProblem(err)
 	}

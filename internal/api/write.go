@@ -10,6 +10,11 @@ import (
 	"ackgate/internal/produce"
 )
 
+const (
+	longAnswer           = 1000 // results
+	answerBytesPerRecord = 96
+)
+
 // A write is a POST of records while it is being read.
 type write struct {
 	*exchange
@@ -45,7 +50,11 @@ func (s *server) writeRecords(x *exchange) *problem {
 	}
 
 	results, failure := s.kafka.Produce(x.request.Context(), produce.Batch{Topic: topic, Acks: acks, Deadline: deadline, Records: records, Memory: w.lease})
-	// The answer is written under the lease, which counts its memory too.
+	// The answer is written under the lease, which counts its memory too. A caller
+	// may be slow to read a long one.
+	if len(results) > longAnswer {
+		w.lease.Trim(int64(len(results)) * answerBytesPerRecord)
+	}
 	if failure != nil {
 		p := engineProblem(failure)
 		p.results = results
@@ -112,7 +121,7 @@ func (s *server) inputProblem(err error) *problem {
 	}
 	switch {
 	case errors.Is(err, budget.ErrFull):
-		return newProblem(produce.BufferFull, "this proxy's buffer (--buffer-memory) had no room for the request in time, because records come faster than Kafka takes them; send again later")
+		return newProblem(produce.BufferFull, "this proxy's buffer (--buffer-memory) had no room for the request in time, because other requests hold it while they arrive or wait for Kafka; send again later")
 	case errors.Is(err, budget.ErrTooLarge):
 		return newProblem(bodyTooLarge, "the body, with %d bytes for each record and %d for each header, needs more than this proxy's whole buffer of %d bytes (--buffer-memory); send less at once",
 			produce.RecordOverhead, produce.HeaderOverhead, s.settings.BufferMemory)

@@ -82,8 +82,12 @@ func (a *App) APIAddress() string { return a.api.listener.Addr().String() }
 // AdminAddress is the address that the probes and metrics are bound to.
 func (a *App) AdminAddress() string { return a.admin.listener.Addr().String() }
 
-// Connections is the number of callers' connections that are open.
-func (a *App) Connections() int64 { return a.api.connections.Load() }
+// MemoryOutsideBuffer estimates what callers' connections and sarama's queues
+// for each partition take.
+func (a *App) MemoryOutsideBuffer() int64 {
+	const perConnection, perLane = 48 << 10, 80 << 10
+	return perConnection*a.api.connections.Load() + perLane*int64(a.engine.Lanes())
+}
 
 func (a *App) unready() error {
 	switch {

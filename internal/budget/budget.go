@@ -4,8 +4,10 @@
 // no more than what stays free, so one that never gives bytes back cannot
 // starve the others. A group's oldest lease, and a lease that has its group
 // almost to itself, are bound only by the total, so any request that fits the
-// budget can run. Requests that each hold a part cannot deadlock: once every
-// byte in use belongs to a lease that waits, the youngest of those is refused.
+// budget can run. So are a group's small leases, up to a sixteenth of the total,
+// so that large ones never shut them out. Requests that each hold a part cannot
+// deadlock: once every byte in use belongs to a lease that waits, the youngest
+// of those is refused.
 package budget
 
 import (
@@ -31,6 +33,7 @@ type Budget struct {
 
 	mu      sync.Mutex
 	used    int64
+	aside   int64 // the part of used that belongs to no group
 	blocked int64 // the part of used that waiting leases hold
 	opened  uint64
 	groups  map[string]*group
@@ -40,6 +43,7 @@ type Budget struct {
 type group struct {
 	name    string
 	held    int64
+	small   int64     // the part of held that was given to small leases
 	leases  list.List // oldest first
 	waiters []*waiter // oldest lease first
 }
@@ -69,10 +73,11 @@ func (b *Budget) Used() int64 {
 // other methods are safe for concurrent use.
 type Lease struct {
 	budget  *Budget
-	group   *group
+	group   *group // nil once set aside
 	entry   *list.Element
 	age     uint64
 	size    atomic.Int64
+	small   int64 // its part of group.small
 	holders atomic.Int32
 	waited  time.Duration
 }
@@ -145,19 +150,60 @@ func (l *Lease) Release() {
 	if l.holders.Add(-1) > 0 {
 		return
 	}
-	b, g := l.budget, l.group
+	b := l.budget
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.used -= l.Size()
-	g.held -= l.Size()
-	g.leases.Remove(l.entry)
-	if g.leases.Len() == 0 {
-		delete(b.groups, g.name)
+	if l.group == nil {
+		b.aside -= l.Size()
 	}
-	if len(b.waiting) > 0 {
-		b.serveWaiters()
-		b.breakDeadlock()
+	b.leaveGroup(l)
+}
+
+// Trim gives back all but size bytes, if the caller is the only holder.
+func (l *Lease) Trim(size int64) {
+	b, spare := l.budget, l.Size()-size
+	if spare <= 0 || l.holders.Load() > 1 {
+		return
 	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	l.size.Store(size)
+	b.used -= spare
+	if l.group == nil {
+		b.aside -= spare
+	} else {
+		l.group.held -= spare
+	}
+	b.serveWaiters()
+}
+
+// SetAside stops counting the lease against its group's share, and returns the
+// bytes of all leases that are set aside. It is for a holder that expects a long
+// wait and will not call Grow again.
+func (l *Lease) SetAside() int64 {
+	b := l.budget
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if l.group != nil {
+		b.aside += l.Size()
+		b.leaveGroup(l)
+	}
+	return b.aside
+}
+
+func (b *Budget) leaveGroup(l *Lease) {
+	if g := l.group; g != nil {
+		l.group = nil
+		g.held -= l.Size()
+		g.small -= l.small
+		g.leases.Remove(l.entry)
+		if g.leases.Len() == 0 {
+			delete(b.groups, g.name)
+		}
+	}
+	b.serveWaiters()
+	b.breakDeadlock()
 }
 
 // take gives the bytes to the lease if the rules in the package comment allow.
@@ -166,8 +212,13 @@ func (b *Budget) take(l *Lease, bytes int64) bool {
 	freeAfter := b.limit - b.used - bytes
 	withinShare := g.held+bytes <= freeAfter
 	exempt := g.leases.Front() == l.entry || g.held-l.Size() <= b.limit/64
-	if freeAfter < 0 || !withinShare && !exempt {
+	small := l.Size()+bytes <= b.limit/1024 && g.small+bytes <= b.limit/16
+	if freeAfter < 0 || !withinShare && !exempt && !small {
 		return false
+	}
+	if small {
+		g.small += bytes
+		l.small += bytes
 	}
 	b.used += bytes
 	g.held += bytes

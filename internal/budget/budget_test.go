@@ -54,7 +54,7 @@ func (g growth) expect(t *testing.T, want error) {
 
 func expectEmpty(t *testing.T, b *Budget) {
 	t.Helper()
-	if b.Used() != 0 || b.blocked != 0 || len(b.groups) != 0 || len(b.waiting) != 0 {
+	if b.Used() != 0 || b.aside != 0 || b.blocked != 0 || len(b.groups) != 0 || len(b.waiting) != 0 {
 		t.Errorf("left behind: %d bytes used, %d blocked, %d groups, %d waiting", b.Used(), b.blocked, len(b.groups), len(b.waiting))
 	}
 }
@@ -255,4 +255,48 @@ func TestADeadlockRefusesTheYoungestAtOnce(t *testing.T) {
 		oldest.Release()
 		emptyHanded.expect(t, nil)
 	})
+}
+
+func TestLargeLeasesDoNotShutOutSmallOnes(t *testing.T) {
+	b := New(limit, maxBlock)
+	hold(t, b, "a", limit*3/4)
+	granted := 0
+	for b.Open("a").Grow(t.Context(), 5, time.Now()) == nil {
+		granted += 5
+	}
+	if granted != limit/16 {
+		t.Errorf("small leases got %d bytes past the group's share, want %d", granted, limit/16)
+	}
+}
+
+func TestALeaseSetAsideLeavesItsGroupsShare(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := New(limit, maxBlock)
+		first, second, third := hold(t, b, "a", 1000), hold(t, b, "a", 2000), b.Open("a")
+		waiting := startGrowth(t, third, 1000)
+		waiting.expect(t, errWaiting)
+		if total := second.SetAside(); total != 2000 || b.Used() != 4000 {
+			t.Errorf("%d bytes aside and %d used, want 2000 and 4000", total, b.Used())
+		}
+		waiting.expect(t, nil)
+		for _, l := range []*Lease{first, second, third} {
+			l.Release()
+		}
+		expectEmpty(t, b)
+	})
+}
+
+func TestTrimWaitsForTheOtherHolders(t *testing.T) {
+	b := New(limit, maxBlock)
+	l := hold(t, b, "a", 1000)
+	l.Retain()
+	if l.Trim(10); b.Used() != 1000 {
+		t.Errorf("%d bytes used while another holder needs all 1000", b.Used())
+	}
+	l.Release()
+	if l.Trim(10); b.Used() != 10 {
+		t.Errorf("%d bytes used, want 10", b.Used())
+	}
+	l.Release()
+	expectEmpty(t, b)
 }

@@ -59,7 +59,7 @@ func (b *Budget) serveWaiters() {
 // breakDeadlock refuses the youngest waiter that holds bytes, if no bytes could
 // otherwise come back. Its release serves the others, or picks the next one.
 func (b *Budget) breakDeadlock() {
-	if b.blocked < b.used {
+	if len(b.waiting) == 0 || b.blocked < b.used {
 		return
 	}
 	var youngest *waiter

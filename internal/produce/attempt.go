@@ -51,6 +51,7 @@ func (f *flight) succeeded(batch wireBatch) {
 	f.onWire--
 	f.acknowledged += int64(batch.records)
 	f.attempts, f.progressAt = 0, time.Now()
+	f.producer.delivering.Store(true)
 	l.failures, l.retryAt = 0, time.Time{}
 }
 
@@ -62,6 +63,9 @@ func (f *flight) rejected(batch wireBatch, err error) {
 	f.onWire--
 	if !neverAppended(err) {
 		f.doubtThrough = f.sentThrough
+		if !errors.Is(err, sarama.ErrUnknownTopicOrPartition) {
+			f.doubtIfDeleted = f.sentThrough
+		}
 	}
 	defer f.finishRecall()
 
@@ -116,6 +120,10 @@ func (f *flight) nextAttempt(now time.Time) (address string, wait time.Duration)
 	defer l.mu.Unlock()
 	topic, gone := l.topic()
 	if f.busy() && gone != nil {
+		if gone.Code == UnknownTopic && f.onWire == 0 {
+			// The broker's answer is now known to have meant just what it said.
+			f.doubtThrough = f.doubtIfDeleted
+		}
 		f.recall(gone)
 	} else if f.betweenAttempts() && f.abandoned() {
 		f.recall(nil)
@@ -126,7 +134,15 @@ func (f *flight) nextAttempt(now time.Time) (address string, wait time.Duration)
 	case now.Before(l.retryAt):
 		return "", min(l.retryAt.Sub(now), upkeepInterval)
 	}
-	return topic.Partitions[l.number].address, upkeepInterval
+	f.address = topic.Partitions[l.number].address
+	return f.address, upkeepInterval
+}
+
+// awaited reports whether a caller still waits for any of the records.
+func (f *flight) awaited() bool {
+	f.lane.mu.Lock()
+	defer f.lane.mu.Unlock()
+	return !f.abandoned()
 }
 
 func (f *flight) addParked(delta int) {

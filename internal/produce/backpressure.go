@@ -9,7 +9,7 @@ import "time"
 const (
 	// stuckAfter is how long a broker may be silent before its lanes count as stuck.
 	stuckAfter = 500 * time.Millisecond
-	// stuckCheckDelay is when a request that found its lanes well looks again.
+	// stuckCheckDelay is how often a waiting request looks whether its lanes are stuck.
 	stuckCheckDelay = stuckAfter + 2*upkeepInterval
 
 	stuckEighthsOfBuffer = 3
@@ -30,9 +30,9 @@ func (d *delivery) depart() bool {
 	return d.departure.CompareAndSwap(wholeInQueue, departed) || d.departure.Load() == departed
 }
 
-// makeRoomForOthers counts the delivery as stuck if one of its lanes is. It
-// returns an error if the delivery is over the share and none of it has left,
-// and then none of it will.
+// makeRoomForOthers sets the delivery's memory aside if one of its lanes is
+// stuck. It returns an error if too much is set aside and none of the delivery
+// has left, and then none of it will.
 func (d *delivery) makeRoomForOthers() *Error {
 	e := d.engine
 	// With Kafka away there are no healthy callers to keep room for.
@@ -40,18 +40,12 @@ func (d *delivery) makeRoomForOthers() *Error {
 		return nil
 	}
 	d.stuck = true
-	size := d.Memory.Size()
-	total := e.stuckBytes.Add(size)
-	if total > size && total > e.settings.BufferMemory/8*stuckEighthsOfBuffer && d.departure.CompareAndSwap(wholeInQueue, yielded) {
+	total := d.Memory.SetAside()
+	alone := total == d.Memory.Size()
+	if !alone && total > e.settings.BufferMemory/8*stuckEighthsOfBuffer && d.departure.CompareAndSwap(wholeInQueue, yielded) {
 		return errStuckShareFull
 	}
 	return nil
-}
-
-func (d *delivery) unstick() {
-	if d.stuck {
-		d.engine.stuckBytes.Add(-d.Memory.Size())
-	}
 }
 
 func (d *delivery) hasStuckLane() bool {

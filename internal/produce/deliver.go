@@ -2,7 +2,6 @@ package produce
 
 import (
 	"context"
-	"fmt"
 	"sync/atomic"
 	"time"
 )
@@ -13,6 +12,9 @@ type Memory interface {
 	Retain()
 	Release()
 	Size() int64
+	// SetAside marks it as waiting for a sick partition, and returns the total
+	// that is so marked.
+	SetAside() int64
 }
 
 // Batch is one request's records. They must not be changed after Produce is
@@ -33,7 +35,12 @@ const (
 	recheckWait  = 250 * time.Millisecond
 )
 
-// Produce delivers a batch, and returns by its deadline or when ctx ends.
+// hangUpGrace is how long a call goes on after its context ends. A caller that
+// only closes its sending side looks like one that has left, and can still be
+// answered.
+const hangUpGrace = 100 * time.Millisecond
+
+// Produce delivers a batch, and returns by its deadline or soon after ctx ends.
 //
 // With a nil error every record is Written, or Sent at AcksNone. The results
 // are nil if no record was queued, and otherwise one for each record, in order.
@@ -48,7 +55,6 @@ func (e *Engine) Produce(ctx context.Context, batch Batch) ([]Result, *Error) {
 		return nil, err
 	}
 	d := e.newDelivery(topic, batch, started)
-	defer d.unstick()
 	if err := d.makeRoomForOthers(); err != nil {
 		e.metrics.refused(&batch)
 		return nil, err
@@ -71,7 +77,7 @@ func (e *Engine) admit(ctx context.Context, batch *Batch, now time.Time) (*Topic
 	if topic == nil {
 		var err *Error
 		if topic, err = e.lookUp(ctx, batch.Topic, e.settings.AutoCreateTopics, batch.Deadline); err != nil && err.Cause != "" {
-			return nil, expiry(err, false)
+			return nil, batch.expiry(err, false)
 		} else if err != nil {
 			return nil, err
 		}
@@ -95,11 +101,11 @@ func (e *Engine) lookUp(ctx context.Context, name string, create bool, deadline 
 	return topic, err
 }
 
-// bound returns a context that also ends at the deadline, or on Close.
+// bound returns a context that ends at the deadline, on Close, or soon after ctx.
 func (e *Engine) bound(ctx context.Context, deadline time.Time) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithDeadline(ctx, deadline)
-	stop := context.AfterFunc(e.tasks.ctx, cancel)
-	return ctx, func() {
+	bounded, cancel := context.WithDeadline(e.tasks.ctx, deadline)
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(hangUpGrace, cancel) })
+	return bounded, func() {
 		stop()
 		cancel()
 	}
@@ -149,89 +155,27 @@ func (e *Engine) newDelivery(topic *Topic, batch Batch, now time.Time) *delivery
 
 // wait returns when every run is closed.
 func (d *delivery) wait(ctx context.Context) {
-	untilDeadline := time.Until(d.Deadline)
-	checkIfStuck := untilDeadline > stuckCheckDelay
-	timer := time.NewTimer(min(untilDeadline, stuckCheckDelay))
+	giveUpAt, hungUp := d.Deadline, ctx.Done()
+	timer := time.NewTimer(min(time.Until(giveUpAt), stuckCheckDelay))
 	defer timer.Stop()
 
 	var reason *Error
-	for {
+	for reason == nil && time.Now().Before(giveUpAt) {
 		select {
 		case <-d.done:
 			return
 		case <-d.engine.tasks.ctx.Done():
 			reason = errShuttingDown
-		case <-ctx.Done():
+		case <-hungUp:
+			giveUpAt, hungUp = earlier(giveUpAt, time.Now().Add(hangUpGrace)), nil
 		case <-timer.C:
-			if !checkIfStuck {
-				break
-			}
-			if reason, checkIfStuck = d.makeRoomForOthers(), false; reason == nil {
-				timer.Reset(time.Until(d.Deadline))
-				continue
+			if time.Now().Before(giveUpAt) {
+				reason = d.makeRoomForOthers()
 			}
 		}
-		for i := range d.runs {
-			d.runs[i].lane.withdraw(&d.runs[i], reason)
-		}
-		return
+		timer.Reset(min(time.Until(giveUpAt), stuckCheckDelay))
 	}
-}
-
-// verdict sums up the closed runs. It is the one place that keeps a code that
-// means "nothing was written" from a request of which something may be.
-func (d *delivery) verdict() *Error {
-	var blamed *run
 	for i := range d.runs {
-		// A refusal tells the caller more than an expiry does.
-		if r := &d.runs[i]; r.failure != nil && (blamed == nil || blamed.expired && !r.expired) {
-			blamed = r
-		}
+		d.runs[i].lane.withdraw(&d.runs[i], reason)
 	}
-	if blamed == nil {
-		return nil
-	}
-
-	count := Tally(d.results)
-	touched := count[NotWritten] < len(d.results)
-	firstFailed := -1
-	for i := range d.runs {
-		r := &d.runs[i]
-		reason := r.failure
-		if r.expired {
-			reason = expiry(reason, touched)
-		}
-		for _, index := range r.indexes {
-			if result := &d.results[index]; result.Outcome == NotWritten || result.Outcome == Unknown {
-				result.Err = reason
-				if r == blamed && firstFailed < 0 {
-					firstFailed = int(index)
-				}
-			}
-		}
-	}
-
-	verdict := *d.results[firstFailed].Err
-	if !blamed.expired {
-		verdict.Detail = fmt.Sprintf("records[%d]: %s", firstFailed, verdict.Detail)
-	}
-	if touched {
-		if !blamed.expired {
-			verdict.Code = DeliveryFailed
-		}
-		verdict.Detail += fmt.Sprintf(". Records: %d delivered, %d unknown, %d not written. Resending a not_written record is safe; resending an unknown one may double it",
-			count[Written]+count[Sent], count[Unknown], count[NotWritten])
-	}
-	return &verdict
-}
-
-// expiry is the error for a deadline that passed while records waited.
-func expiry(waitingFor *Error, touched bool) *Error {
-	code := Expired
-	if touched {
-		code = Timeout
-	} else if waitingFor.Code == NotEnoughReplicas {
-		code = NotEnoughReplicas
-	}
-	return &Error{Code: code, Cause: waitingFor.Cause, Detail: "the deadline passed: " + waitingFor.Detail}
 }

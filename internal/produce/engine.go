@@ -18,7 +18,6 @@ package produce
 import (
 	"context"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -53,8 +52,6 @@ type Engine struct {
 	pool     *pool
 	lanes    laneTable
 	readers  chan struct{}
-
-	stuckBytes atomic.Int64 // see backpressure.go
 }
 
 // New starts an Engine. It does not wait for Kafka, and works once Kafka does.
@@ -86,9 +83,16 @@ func New(settings Settings, log *zap.Logger, registry prometheus.Registerer) (*E
 // Reached reports whether Kafka has answered at least once.
 func (e *Engine) Reached() bool { return e.view.reached.Load() }
 
+// Lanes is the number of partitions in use, counted once for each acks level.
+func (e *Engine) Lanes() int {
+	e.lanes.mu.RLock()
+	defer e.lanes.mu.RUnlock()
+	return len(e.lanes.all)
+}
+
 // Close makes calls in progress answer at once, closes every connection, and
 // waits until ctx ends for the Engine's goroutines. There is nothing to flush:
-// a record is only ever sent for a call that is still waiting.
+// a record that has no answer yet was never reported as delivered.
 func (e *Engine) Close(ctx context.Context) error {
 	e.tasks.stop()
 	e.control.close()

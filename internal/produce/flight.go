@@ -22,10 +22,14 @@ type flight struct {
 	records    int
 	bytes      int64
 	progressAt time.Time
+	address    string // the broker that sarama has the partition attached to
 
 	handedThrough uint64
 	sentThrough   uint64 // later parcels have never been on the wire
 	doubtThrough  uint64 // later parcels are in no attempt that may have been appended
+	// doubtIfDeleted is doubtThrough, less the attempts that were answered with
+	// UNKNOWN_TOPIC_OR_PARTITION.
+	doubtIfDeleted uint64
 
 	onWire       int
 	parked       int   // sarama goroutines that wait in client.Leader

@@ -3,6 +3,7 @@ package produce
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -17,11 +18,15 @@ const (
 	redialInterval = 200 * time.Millisecond
 	// failureMemory is how long a failure counts as trouble if nobody redials.
 	failureMemory = 2 * redialInterval
+	// unawaitedAfter is how long a request that no caller waits for may keep
+	// later ones off its connection.
+	unawaitedAfter = 2500 * time.Millisecond
 )
 
 var (
 	errLeaderMoved    = errors.New("gave up on an answer from a broker that is no longer the leader")
 	errBrokerReturned = errors.New("gave up on a connection from before the broker's return")
+	errUnawaited      = fmt.Errorf("%w, and no caller waits for one", errSilent)
 )
 
 // A link is one producer's connection to one broker. It connects on demand,
@@ -145,10 +150,13 @@ func (k *link) watch(now time.Time) {
 	w := k.live()
 	if w == nil {
 		k.mu.Lock()
-		troubled := now.Sub(k.failedAt) < failureMemory || !k.connecting.IsZero() && now.Sub(k.connecting) > stuckAfter
+		failed, hanging := now.Sub(k.failedAt) < failureMemory, !k.connecting.IsZero() && now.Sub(k.connecting) > stuckAfter
 		k.mu.Unlock()
-		if troubled {
+		if failed || hanging {
 			e.health.report(address, now)
+		}
+		if hanging {
+			k.freeMovedPartitions()
 		}
 		return
 	}
@@ -156,12 +164,29 @@ func (k *link) watch(now time.Time) {
 	if request == nil || now.Sub(request.sentAt) < stuckAfter {
 		return
 	}
-	if backAt := e.health.report(address, now); backAt.After(request.sentAt) && now.Sub(backAt) > stuckAfter {
+	switch backAt := e.health.report(address, now); {
+	case k.freeMovedPartitions():
+		w.end(errLeaderMoved)
+	case backAt.After(request.sentAt) && now.Sub(backAt) > stuckAfter:
 		w.end(errBrokerReturned)
+	case now.Sub(request.sentAt) > unawaitedAfter && !request.awaited():
+		w.end(errUnawaited)
 	}
-	for partition := range request.batches {
-		if leader := e.view.leader(partition); leader != "" && leader != address {
-			w.end(errLeaderMoved)
+}
+
+// freeMovedPartitions reports whether one of them needs the connection cut.
+func (k *link) freeMovedPartitions() (cut bool) {
+	for _, f := range k.producer.allFlights() {
+		cut = f.leaveIfMoved(k.broker.Addr()) || cut
+	}
+	return cut
+}
+
+func (r *produceRequest) awaited() bool {
+	for _, batch := range r.batches {
+		if batch.flight.awaited() {
+			return true
 		}
 	}
+	return false
 }

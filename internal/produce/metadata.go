@@ -4,20 +4,14 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/IBM/sarama"
 )
 
-const (
-	// downAfter is how long every broker may be silent before Kafka counts as
-	// down. The request goes on, and a late answer still ends the outage.
-	downAfter = 2 * time.Second
-
-	// configTimeout keeps writes going where topic configs never come.
-	configTimeout = 750 * time.Millisecond
-)
+// configTimeout keeps writes going where topic configs never come.
+const configTimeout = 750 * time.Millisecond
 
 // metadata is one broker's answer. A topic that was asked for and is in
 // neither map exists, but is not ready.
@@ -28,25 +22,15 @@ type metadata struct {
 	refused map[string]*Error
 }
 
-// fetchTopics asks for the named topics, or for all if names is nil, and
-// notes whether Kafka answered.
+// fetchTopics asks for the named topics, or for all if names is nil. An answer
+// ends an outage, but only refresh declares one: a caller's large listing may be
+// slow on a healthy cluster.
 func (v *view) fetchTopics(ctx context.Context, names []string, create, rotate bool) (*metadata, error) {
 	askedAt := time.Now()
 	limited, cancel := context.WithTimeout(ctx, v.timeout)
 	defer cancel()
 
-	var mu sync.Mutex
-	var response *sarama.MetadataResponse
-	finished := false
-	overdue := time.AfterFunc(downAfter, func() {
-		mu.Lock()
-		defer mu.Unlock()
-		if !finished {
-			v.markDown(v.control.silence())
-		}
-	})
-	defer overdue.Stop()
-
+	var first atomic.Pointer[sarama.MetadataResponse]
 	from, err := v.control.race(limited, v.candidates(rotate), func(broker *sarama.Broker) error {
 		request := sarama.NewMetadataRequest(v.control.config.Version, nil)
 		request.Topics, request.AllowAutoTopicCreation = names, create
@@ -57,21 +41,15 @@ func (v *view) fetchTopics(ctx context.Context, names []string, create, rotate b
 		if len(answer.Brokers) == 0 {
 			return errors.New("the broker knows of no live brokers yet")
 		}
-		mu.Lock()
-		defer mu.Unlock()
-		response = answer
+		first.CompareAndSwap(nil, answer)
 		return nil
 	})
-	mu.Lock()
-	defer mu.Unlock()
-	finished = true
 	if err != nil {
-		if ctx.Err() == nil {
-			v.markDown(err)
-		}
+		v.nudge()
 		return nil, err
 	}
 
+	response := first.Load()
 	addresses, brokers := map[int32]string{}, []string{}
 	for _, broker := range response.Brokers {
 		addresses[broker.ID()] = broker.Addr()

@@ -68,7 +68,7 @@ func (p *pool) upkeep(now time.Time) {
 	producers := slices.Collect(maps.Keys(p.producers))
 	p.mu.Unlock()
 	for _, producer := range producers {
-		if !producer.closeIfDone() {
+		if !producer.closeIfDone(now) {
 			producer.watchLinks(now)
 			continue
 		}

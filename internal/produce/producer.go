@@ -35,6 +35,9 @@ type producer struct {
 	retired  atomic.Bool
 	boarded  atomic.Int32 // flights that have records
 	refusals atomic.Int32
+	// delivering is set by each success, and upkeep turns it into deliveredAt.
+	delivering  atomic.Bool
+	deliveredAt time.Time
 	// partitionNumbers counts from 0 to the highest partition that was used.
 	partitionNumbers atomic.Pointer[[]int32]
 
@@ -225,8 +228,15 @@ func (p *producer) board() bool {
 
 func (p *producer) alight() { p.boarded.Add(-1) }
 
-func (p *producer) closeIfDone() bool {
-	if !p.retired.Load() || !p.boarded.CompareAndSwap(0, closedToFlights) {
+// closeIfDone spares a retired producer that still delivers and has no
+// successor yet, so that one partition's recall does not stop the others.
+func (p *producer) closeIfDone(now time.Time) bool {
+	const recently = time.Second
+	if p.delivering.Swap(false) {
+		p.deliveredAt = now
+	}
+	needed := p.slot.current.Load() == p && now.Sub(p.deliveredAt) < recently
+	if !p.retired.Load() || needed || !p.boarded.CompareAndSwap(0, closedToFlights) {
 		return false
 	}
 	p.tasks.stop()
@@ -262,6 +272,12 @@ func (p *producer) flight(partition partitionID) *flight {
 	p.mu.RLock()
 	defer p.mu.RUnlock()
 	return p.flights[partition]
+}
+
+func (p *producer) allFlights() []*flight {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return slices.Collect(maps.Values(p.flights))
 }
 
 // dropFlight forgets the empty flight of a lane that is going away.

@@ -47,7 +47,7 @@ func (f *flight) finishRecall() {
 			l.fail(r, f.giveUp)
 		case p.number <= f.doubtThrough:
 			// A new producer's copy would not be recognised as a repeat.
-			l.fail(r, setback(l.partitionID, l.lastFailure))
+			l.fail(r, errorf(DeliveryFailed, "an attempt at %s may have been written, and its producer was then replaced (%v), so a retry could double it", l.partitionID, l.lastFailure))
 		}
 	}
 	for _, p := range slices.Backward(parcels) {
@@ -85,6 +85,23 @@ func (f *flight) takeBack(p *parcel) {
 		l.queue.insert(r, nil)
 	}
 	r.closeIfSettled()
+}
+
+// leaveIfMoved frees a flight that sarama keeps behind a troubled broker that no
+// longer leads its partition. It reports true if that takes an end to the
+// broker's connection, because only this producer may repeat the records.
+func (f *flight) leaveIfMoved(troubled string) (cut bool) {
+	l := f.lane
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if leader := l.engine.view.leader(l.partitionID); f.address != troubled || leader == "" || leader == troubled {
+		return false
+	}
+	if f.onWire > 0 || f.inDoubt() {
+		return true
+	}
+	f.recall(nil)
+	return false
 }
 
 // abandoned reports whether every caller has had its answer.

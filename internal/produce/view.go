@@ -1,7 +1,6 @@
 package produce
 
 import (
-	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -10,16 +9,8 @@ import (
 	"go.uber.org/zap"
 )
 
-const (
-	refreshInterval = 3 * time.Second
-	// The pace while Kafka or a topic in use is unhealthy.
-	unhealthyInterval = 250 * time.Millisecond
-	// The least time between refreshes, however many nudges come.
-	nudgeInterval = 100 * time.Millisecond
-
-	// forgetAfter is how long an unused topic stays in the view.
-	forgetAfter = 10 * time.Minute
-)
+// forgetAfter is how long an unused topic stays in the view.
+const forgetAfter = 10 * time.Minute
 
 // view is the one cache of the cluster: its brokers, and the topics in use.
 // Reading it never waits for Kafka.
@@ -114,31 +105,6 @@ func (v *view) candidates(rotate bool) []string {
 	return addresses
 }
 
-func (v *view) refreshLoop(ctx context.Context) {
-	var refreshedAt, configsAt time.Time
-	for {
-		names, healthy := v.topicsInUse()
-		early := time.Since(refreshedAt) < refreshInterval
-		refreshedAt = time.Now()
-		if answer, err := v.fetchTopics(ctx, names, false, early); err == nil {
-			v.apply(answer)
-			if time.Since(configsAt) >= refreshInterval/3 {
-				configsAt = time.Now()
-				v.applyConfigs(v.fetchConfigs(ctx, answer))
-			}
-			v.control.keepOnly(v.candidates(false))
-			_, healthy = v.topicsInUse()
-		}
-		wait := refreshInterval
-		if !healthy || v.down() {
-			wait = unhealthyInterval
-		}
-		if !pause(ctx, nudgeInterval, nil) || !pause(ctx, wait-nudgeInterval, v.nudges) {
-			return
-		}
-	}
-}
-
 // topicsInUse lists the topics to refresh, and forgets the unused ones. Only
 // a topic that was used lately can make the view unhealthy.
 func (v *view) topicsInUse() (names []string, healthy bool) {
@@ -203,23 +169,5 @@ func (v *view) applyConfigs(configs map[string]*TopicConfig) {
 			updated.Config = config
 			entry.topic = &updated
 		}
-	}
-}
-
-func (v *view) markUp(answeredBy string, brokers []string) {
-	v.mu.Lock()
-	v.preferred, v.brokers = answeredBy, brokers
-	v.mu.Unlock()
-	if v.outage.Swap(nil) != nil {
-		v.log.Info("Kafka is reachable", zap.Strings("brokers", brokers))
-		v.changes.announce()
-	}
-	v.reached.Store(true)
-}
-
-func (v *view) markDown(err error) {
-	outage := connectionTrouble("Kafka", err)
-	if earlier := v.outage.Swap(outage); earlier == nil || !v.reached.Load() && v.warned.CompareAndSwap(false, true) {
-		v.log.Warn("Kafka is unavailable; writes wait for it until their deadlines", zap.Strings("tried", v.candidates(false)), zap.Error(err))
 	}
 }

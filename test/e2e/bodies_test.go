@@ -179,3 +179,28 @@ func TestARequestLargerThanTheBufferIsNotToldToRetry(t *testing.T) {
 	proxy.Write("t", many).Want(413, "body_too_large", "--buffer-memory")
 	proxy.Write("t", proxytest.Gzip(proxytest.Sized(1, 700_000, "")), "Content-Encoding", "gzip").WantOK()
 }
+
+func TestACallerThatClosesItsSendingSideIsAnswered(t *testing.T) {
+	t.Parallel()
+	kafka, proxy := start(t)
+	halfClose := func() *proxytest.Answer {
+		caller := dial(t, proxy).post("", "Content-Length: 11").send(`{"value":1}`)
+		if err := caller.Conn.(*net.TCPConn).CloseWrite(); err != nil {
+			t.Fatal(err)
+		}
+		return caller.answer()
+	}
+	kafka.Brokers[0].Delay(10 * time.Millisecond)
+	proxytest.Eventually(t, "one is quick enough", func() bool { return halfClose().Status == http.StatusOK })
+	kafka.Depose("t")
+	proxy.Get("/topics/t").WantOK()
+	halfClose().Want(504, "expired", "closed its side")
+}
+
+func TestAnUnreadAnswerHoldsOnlyItsOwnSize(t *testing.T) {
+	t.Parallel()
+	_, proxy := start(t, "--max-records=200000")
+	body, _ := proxytest.Numbered(200_000, "")
+	dial(t, proxy).post("", fmt.Sprint("Content-Length: ", len(body))).send(body)
+	proxy.WaitMetric("ackgate_buffer_bytes", 200_000*96)
+}
