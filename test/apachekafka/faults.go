@@ -1,6 +1,10 @@
 package apachekafka
 
-import "fmt"
+import (
+	"bytes"
+	"fmt"
+	"os"
+)
 
 // Kill ends a broker with SIGKILL and waits for it to exit. The rest of the
 // cluster notices only when the broker's session expires, about 3 s later.
@@ -26,6 +30,24 @@ func (c *Cluster) Restart(id int) error {
 			return err
 		}
 		return c.await(c.liveBrokersServe)
+	})
+}
+
+// Relocate gives a killed or stopped broker a new port for its next Restart. It
+// must not run beside any other call.
+func (c *Cluster) Relocate(id int) error {
+	return c.onBroker("relocate", id, func(broker *node) error {
+		settings, err := os.ReadFile(broker.settingsPath())
+		if err != nil {
+			return err
+		}
+		address, err := c.reserveAddr()
+		if err != nil {
+			return err
+		}
+		settings = bytes.ReplaceAll(settings, []byte(broker.brokerAddr), []byte(address))
+		broker.brokerAddr = address
+		return os.WriteFile(broker.settingsPath(), settings, 0o600)
 	})
 }
 

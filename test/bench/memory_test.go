@@ -2,11 +2,18 @@
 package bench
 
 import (
+	"fmt"
 	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kfake"
 
 	"ackgate/test/fakekafka"
 	"ackgate/test/proxytest"
 )
+
+// blackhole keeps the brokers from storing what they acknowledge.
+var blackhole = kfake.BlackholeProduce()
 
 // BenchmarkLargeRequests reports peak memory with default settings, and its
 // ratio to that of a proxy that has written one record.
@@ -32,9 +39,50 @@ func BenchmarkLargeRequests(b *testing.B) {
 					proxy.Write("t", c.body).WantOK()
 				}
 			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(proxy.PeakMiB(), "peak-MiB")
-			b.ReportMetric(proxy.PeakMiB()/idle, "times-idle")
+			reportPeak(b, proxy, idle)
 		})
 	}
+}
+
+// BenchmarkFloodAtStalledBrokers has 200 callers push large bodies for 8 s.
+func BenchmarkFloodAtStalledBrokers(b *testing.B) {
+	program := proxytest.Build(b)
+	for _, c := range []struct {
+		name, body string
+		topics     int
+	}{
+		{"4MB in 8 records", proxytest.Sized(8, 500_000, ""), 1},
+		{"4MB in 8 records to 10 topics", proxytest.Sized(8, 500_000, ""), 10},
+		{"15MB in 30 records to 10 topics", proxytest.Sized(30, 500_000, ""), 10},
+		{"3MB in 50000 records to 10 topics", proxytest.Sized(50_000, 40, ""), 10},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			kafka := fakekafka.Start(b, 3, blackhole)
+			proxy := proxytest.StartProcess(b, program, kafka.Flag())
+			for topic := range c.topics {
+				kafka.AddTopic(fmt.Sprint(topic), 6)
+				proxy.Write(fmt.Sprint(topic), proxytest.Sized(6, 1, "")).WantOK()
+			}
+			idle := proxy.PeakMiB()
+
+			kafka.SetAll(fakekafka.Stalled)
+			var waits []func() *sample
+			for topic := range c.topics {
+				waits = append(waits, load(proxy, fmt.Sprint(topic, "?timeout_ms=3000"), c.body, 200/c.topics, 0, 8*time.Second))
+			}
+			for _, wait := range waits {
+				if s := wait(); s.codes["buffer_full"] == 0 || s.codes["buffer_full"]+s.codes["expired"]+s.codes["timeout"] != len(s.times) {
+					b.Errorf("the callers got %v", s.codes)
+				}
+			}
+			proxy.WaitMetric("ackgate_buffer_bytes", 0)
+			reportPeak(b, proxy, idle)
+		})
+	}
+}
+
+func reportPeak(b *testing.B, proxy *proxytest.Process, idle float64) {
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(proxy.PeakMiB(), "peak-MiB")
+	b.ReportMetric(proxy.PeakMiB()/idle, "times-idle")
 }

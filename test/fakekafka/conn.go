@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"io"
 	"net"
+	"slices"
 	"sync"
 	"time"
 
@@ -105,8 +106,9 @@ func (c *conn) Write(frame []byte) (int, error) {
 func (c *conn) rewriteMetadata(frame []byte, version int16) []byte {
 	cluster := c.broker.cluster
 	cluster.mu.Lock()
-	defer cluster.mu.Unlock()
-	if len(cluster.rewrites) == 0 {
+	rewrites := slices.Clone(cluster.rewrites)
+	cluster.mu.Unlock()
+	if len(rewrites) == 0 {
 		return frame
 	}
 	response, header := kmsg.MetadataResponse{Version: version}, 8
@@ -116,7 +118,7 @@ func (c *conn) rewriteMetadata(frame []byte, version int16) []byte {
 	if err := response.ReadFrom(frame[header:]); err != nil {
 		cluster.t.Errorf("unreadable metadata: %v", err)
 	}
-	for _, rewrite := range cluster.rewrites {
+	for _, rewrite := range rewrites {
 		(*rewrite)(&response)
 	}
 	frame = response.AppendTo(append([]byte{}, frame[:header]...))

@@ -18,19 +18,13 @@ import (
 )
 
 func TestOneBroker(t *testing.T) {
-	kafka := startKafka(t, apachekafka.Options{})
-	for _, test := range []struct {
-		name string
-		run  func(*testing.T, *apachekafka.Cluster)
-	}{
-		{"Java reads the same bytes at every level and codec", testJavaReadsTheSameBytes},
-		{"keys land where the Java producer puts them", testKeysLandAsJavas},
-		{"large requests", testLargeRequests},
-		{"the topic's rules are checked first", testTopicRules},
-		{"topics are created only on request", testTopicCreation},
-	} {
-		t.Run(test.name, func(t *testing.T) { test.run(t, kafka) })
-	}
+	runOn(t, apachekafka.Options{},
+		subtest{"Java reads the same bytes at every level and codec", testJavaReadsTheSameBytes},
+		subtest{"keys land where the Java producer puts them", testKeysLandAsJavas},
+		subtest{"large requests", testLargeRequests},
+		subtest{"the topic's rules are checked first", testTopicRules},
+		subtest{"topics are created only on request", testTopicCreation},
+	)
 }
 
 func testJavaReadsTheSameBytes(t *testing.T, kafka *apachekafka.Cluster) {
