@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [kafka]
+  build-tags: [kafka, deploy]
   timeout: 10m
 linters:
   default: standard

@@ -1,16 +1,40 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -s -w -X ackgate/internal/app.version=$(VERSION)
+PREFIX  ?= /usr/local
+BUILD   := CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)'
 LINT    := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # Go's race detector needs a C compiler, except on macOS.
 RACE    ?= $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
 
-.PHONY: build run test test-kafka chaos bench lint check clean help
+HELM      ?= helm
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# A VERSION such as v1.2.3 also numbers the chart and its image tag.
+RELEASE   := $(shell echo '$(VERSION)' | sed -nE 's/^v?([0-9]+\.[0-9]+\.[0-9]+)$$/\1/p')
+
+.PHONY: build run install dist test test-kafka test-deploy chaos bench lint check clean help
 
 build: ## Write bin/ackgate
-	CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)' -o bin/ackgate ./cmd/proxy
+	$(BUILD) -o bin/ackgate ./cmd/proxy
 
 run: build ## Serve on 127.0.0.1:8080 with an in-memory broker; ARGS adds flags
 	bin/ackgate --dev $(ARGS)
+
+install: build ## Put the program in PREFIX/bin, below DESTDIR if that is set
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/ackgate '$(DESTDIR)$(PREFIX)/bin/ackgate'
+
+dist: ## Write archives, the packaged chart and their checksums to dist/; needs Helm
+	@command -v $(HELM) >/dev/null || { echo 'make dist needs Helm to package the chart: install it, or set HELM to its path.' >&2; exit 1; }
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+	  name=ackgate_$(VERSION)_$${platform%/*}_$${platform#*/}; \
+	  GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o dist/$$name/ackgate ./cmd/proxy; \
+	  cp -R LICENSE README.md openapi.yaml docs dist/$$name; \
+	  tar -C dist -czf dist/$$name.tar.gz $$name; \
+	  rm -r dist/$$name; \
+	done
+	$(HELM) package deploy/helm/ackgate --destination dist $(if $(RELEASE),--version $(RELEASE) --app-version $(RELEASE))
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz *.tgz > SHA256SUMS
 
 test: ## Run the tests that need only Go
 	$(if $(RACE),,@echo 'No C compiler: testing WITHOUT the race detector. Install gcc to have it.')
@@ -19,6 +43,9 @@ test: ## Run the tests that need only Go
 test-kafka: ## Run the tests against Apache Kafka; needs a JDK and Maven
 	go test $(RACE) -tags kafka -count 1 -timeout 30m -v ./test/kafka
 
+test-deploy: ## Test the chart, image, alerts, rollout and releases; needs what .ci/install installs
+	go test -tags deploy -count 1 -p 1 -timeout 30m -v ./test/deploy/...
+
 chaos: ## Check millions of records through dozens of faults of Apache Kafka; takes about 10 minutes
 	go test -tags kafka -count 1 -timeout 60m -v ./test/chaos $(ARGS)
 
@@ -26,14 +53,14 @@ bench: ## Measure the program's memory and latency; needs Linux
 	go test -run '^$$' -bench . -benchtime 1x ./test/bench
 
 lint: ## Check formatting, types, lint and go.mod
-	go vet -tags kafka ./...
+	go vet -tags kafka,deploy ./...
 	$(LINT) run
 	go mod tidy -diff
 
 check: lint test ## Do all that needs only Go
 
 clean: ## Remove what was built
-	rm -rf bin
+	rm -rf bin dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' Makefile

@@ -40,3 +40,4 @@ drain_delay: 5s
 # Program
 log_level: info
 log_format: json
+pprof: false

@@ -37,10 +37,10 @@ func run(ctx context.Context, args, env []string, stdout io.Writer) error {
 	case err != nil:
 		return err
 	}
-	proxy, err := app.Start(c, stdout)
+	proxy, err := app.Start(c, env, stdout)
 	if err != nil {
 		return err
 	}
-	defer limitMemory(c, env, proxy.MemoryOutsideBuffer)()
+	defer limitMemory(c, env, proxy)()
 	return proxy.Wait(ctx)
 }

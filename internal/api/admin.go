@@ -3,6 +3,7 @@ package api
 import (
 	"fmt"
 	"net/http"
+	"net/http/pprof"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
@@ -12,7 +13,7 @@ import (
 
 // NewAdmin returns the handler for probes and metrics. unready returns the
 // reason why the proxy should get no traffic, or nil.
-func NewAdmin(unready func() error, metrics prometheus.Gatherer) http.Handler {
+func NewAdmin(unready func() error, metrics prometheus.Gatherer, profiling bool) http.Handler {
 	router := chi.NewRouter()
 	router.Use(middleware.GetHead)
 	router.Method(http.MethodGet, "/metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
@@ -26,5 +27,12 @@ func NewAdmin(unready func() error, metrics prometheus.Gatherer) http.Handler {
 		}
 		fmt.Fprintln(w, "ok")
 	})
+	if profiling {
+		// Index serves the named profiles too. Its link to cmdline stays dead, since
+		// flags can hold secrets.
+		router.Get("/debug/pprof/*", pprof.Index)
+		router.Get("/debug/pprof/profile", pprof.Profile)
+		router.Get("/debug/pprof/trace", pprof.Trace)
+	}
 	return router
 }

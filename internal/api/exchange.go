@@ -8,9 +8,11 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-chi/chi/v5"
+	"go.opentelemetry.io/otel/trace"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
@@ -34,6 +36,10 @@ type exchange struct {
 	started    time.Time
 	patience   time.Duration // for the caller to read its answer
 
+	draining     *atomic.Bool
+	span         trace.Span // nil if tracing is off
+	callerTraces bool
+
 	// For the log, once known.
 	status  int
 	topic   string
@@ -46,20 +52,25 @@ type exchange struct {
 func (s *server) serve(r route) http.HandlerFunc {
 	observe := s.metrics.forRoute(r)
 	return func(w http.ResponseWriter, request *http.Request) {
-		x := &exchange{writer: w, controller: http.NewResponseController(w), request: request, id: requestID(request), started: time.Now(), patience: AnswerTimeout}
+		x := &exchange{writer: w, controller: http.NewResponseController(w), request: request, id: requestID(request), started: time.Now(), patience: AnswerTimeout, draining: s.settings.Draining}
 		x.body = timedBody{exchange: x, patience: s.settings.BodyTimeout, complete: request.ContentLength == 0}
 		w.Header().Set("X-Request-Id", x.id)
+		defer x.body.drain(s.settings.MaxBody)
+		if s.settings.Tracer != nil {
+			defer s.beginTrace(r, x)()
+		}
 
 		if p := s.handleSafely(r, x); p != nil {
 			x.refuse(p)
 		}
 		if x.status >= http.StatusInternalServerError && request.Context().Err() != nil {
 			x.status = statusCallerGone
+		} else if x.problem != nil {
+			s.metrics.refused(x.problem)
 		}
 		took := time.Since(x.started)
 		observe(x.status, took)
 		s.logExchange(r, x, took)
-		x.body.drain(s.settings.MaxBody)
 	}
 }
 
@@ -117,6 +128,9 @@ func (x *exchange) respond(status int, contentType string, body []byte) {
 		header.Set("Connection", "close")
 		_ = x.controller.EnableFullDuplex()
 	}
+	if x.draining != nil && x.draining.Load() {
+		header.Set("Connection", "close")
+	}
 	header.Set("Content-Type", contentType)
 	header.Set("Content-Length", strconv.Itoa(len(body)))
 	header.Set("X-Content-Type-Options", "nosniff")
@@ -142,6 +156,9 @@ func (s *server) logExchange(r route, x *exchange, took time.Duration) {
 	fields := []zap.Field{
 		zap.String("request_id", x.id), zap.String("method", r.method), zap.String("route", r.pattern),
 		zap.Int("status", x.status), zap.Duration("duration", took), zap.String("remote", x.request.RemoteAddr),
+	}
+	if x.span != nil {
+		fields = append(fields, zap.Stringer("trace_id", x.span.SpanContext().TraceID()))
 	}
 	if x.topic != "" {
 		fields = append(fields, zap.String("topic", x.topic))

@@ -15,6 +15,8 @@ import (
 type metrics struct {
 	requests *prometheus.CounterVec
 	duration *prometheus.HistogramVec
+	refusals *prometheus.CounterVec
+	expiries *prometheus.CounterVec
 }
 
 func newMetrics(registry prometheus.Registerer, buffer *budget.Budget) *metrics {
@@ -27,7 +29,7 @@ func newMetrics(registry prometheus.Registerer, buffer *budget.Budget) *metrics 
 		Name: "ackgate_buffer_limit_bytes",
 		Help: "The most that ackgate_buffer_bytes can be (--buffer-memory).",
 	}, func() float64 { return float64(buffer.Limit()) })
-	return &metrics{
+	m := &metrics{
 		requests: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "ackgate_http_requests_total",
 			Help: "Requests to the API, by route pattern and HTTP status. 499 means that the caller left first.",
@@ -37,6 +39,28 @@ func newMetrics(registry prometheus.Registerer, buffer *budget.Budget) *metrics 
 			Help:    "Time from a request's headers to its answer.",
 			Buckets: produce.DurationBuckets,
 		}, []string{"method", "route"}),
+		refusals: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "ackgate_refusals_total",
+			Help: "Error answers on any route, by their code, less those whose caller had left.",
+		}, []string{"code"}),
+		expiries: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "ackgate_expiries_total",
+			Help: "Writes that got a 504 or 503 not_enough_replicas, by what their records were waiting for.",
+		}, []string{"cause"}),
+	}
+	for code := range Statuses {
+		m.refusals.WithLabelValues(string(code))
+	}
+	for _, cause := range produce.Causes {
+		m.expiries.WithLabelValues(string(cause))
+	}
+	return m
+}
+
+func (m *metrics) refused(p *problem) {
+	m.refusals.WithLabelValues(string(p.code)).Inc()
+	if p.code == produce.Expired || p.code == produce.Timeout || p.code == produce.NotEnoughReplicas {
+		m.expiries.WithLabelValues(string(p.cause)).Inc()
 	}
 }
 

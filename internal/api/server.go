@@ -7,10 +7,12 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-chi/chi/v5"
 	"github.com/prometheus/client_golang/prometheus"
+	"go.opentelemetry.io/otel/trace"
 	"go.uber.org/zap"
 
 	"ackgate"
@@ -37,6 +39,10 @@ type Settings struct {
 	MaxBody            int64
 	MaxRecords         int
 	ReadBack           bool
+	// Tracer is nil if tracing is off.
+	Tracer trace.Tracer
+	// Draining, if it is set and true, closes each connection after its answer.
+	Draining *atomic.Bool
 }
 
 type server struct {
@@ -48,6 +54,8 @@ type server struct {
 	router      *chi.Mux
 	crossOrigin *http.CrossOriginProtection
 }
+
+const unmatchedRoute = "unmatched"
 
 type route struct {
 	method, pattern string
@@ -80,7 +88,7 @@ func New(settings Settings, kafka Kafka, log *zap.Logger, registry prometheus.Re
 		s.router.Method(r.method, r.pattern, s.serve(r))
 	}
 	// Fixed labels, so that no caller adds a series by inventing a path or method.
-	unmatched := s.serve(route{"other", "unmatched", s.refuseUnmatched})
+	unmatched := s.serve(route{"other", unmatchedRoute, s.refuseUnmatched})
 	s.router.NotFound(unmatched)
 	s.router.MethodNotAllowed(unmatched)
 	return s.router

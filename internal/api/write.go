@@ -49,7 +49,7 @@ func (s *server) writeRecords(x *exchange) *problem {
 		return newProblem(bodyTimeout, "the deadline passed while the body was arriving; send less at once, or allow a longer timeout_ms")
 	}
 
-	results, failure := s.kafka.Produce(x.request.Context(), produce.Batch{Topic: topic, Acks: acks, Deadline: deadline, Records: records, Memory: w.lease})
+	results, failure := w.produce(produce.Batch{Topic: topic, Acks: acks, Deadline: deadline, Records: records, Memory: w.lease})
 	// The answer is written under the lease, which counts its memory too. A caller
 	// may be slow to read a long one.
 	if len(results) > longAnswer {
@@ -67,6 +67,13 @@ func (s *server) writeRecords(x *exchange) *problem {
 	}
 	x.respond(status, "application/json", append(x.appendResults([]byte{'{'}, results), "}\n"...))
 	return nil
+}
+
+func (w *write) produce(batch produce.Batch) ([]produce.Result, *produce.Error) {
+	if w.span != nil {
+		return w.produceTraced(batch)
+	}
+	return w.server.kafka.Produce(w.request.Context(), batch)
 }
 
 func (w *write) readRecords() (records []produce.Record, err error) {

@@ -12,16 +12,21 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.uber.org/zap"
 
 	"ackgate/internal/api"
 	"ackgate/internal/config"
 	"ackgate/internal/devbroker"
 	"ackgate/internal/produce"
+	"ackgate/internal/tracing"
 )
 
-// closeTimeout bounds each step of the shutdown that no request's deadline does.
-const closeTimeout = 2 * time.Second
+// The steps of a shutdown that no request's deadline bounds.
+const (
+	closeTimeout     = 2500 * time.Millisecond
+	lastSpansTimeout = 1500 * time.Millisecond
+)
 
 // App is a proxy that is listening. Several can run in one process.
 type App struct {
@@ -29,13 +34,14 @@ type App struct {
 	log        *zap.Logger
 	stopBroker func()
 	engine     *produce.Engine
+	traces     *sdktrace.TracerProvider // nil if tracing is off
 	api, admin *server
 	draining   atomic.Bool
 }
 
-// Start begins to serve, without waiting for Kafka. Its log goes to output.
-// The caller must call Wait.
-func Start(c *config.Config, output io.Writer) (_ *App, err error) {
+// Start begins to serve, without waiting for Kafka. Its log goes to output,
+// and env says whether it traces. The caller must call Wait.
+func Start(c *config.Config, env []string, output io.Writer) (_ *App, err error) {
 	a := &App{config: c, log: newLogger(c, output), stopBroker: func() {}}
 	defer func() {
 		if err != nil {
@@ -52,6 +58,9 @@ func Start(c *config.Config, output io.Writer) (_ *App, err error) {
 		return nil, err
 	}
 
+	if a.traces, err = tracing.Start(env, Version(), a.log); err != nil {
+		return nil, err
+	}
 	brokers := c.Brokers
 	if c.Dev {
 		addresses, stop, err := devbroker.Start(c.DevPartitions)
@@ -65,8 +74,8 @@ func Start(c *config.Config, output io.Writer) (_ *App, err error) {
 	if a.engine, err = produce.New(engineSettings(c, brokers), a.log, registry); err != nil {
 		return nil, err
 	}
-	a.api.serve(api.New(apiSettings(c), a.engine, a.log, registry), c, a.log)
-	a.admin.serve(api.NewAdmin(a.unready, registry), c, a.log)
+	a.api.serve(api.New(a.apiSettings(), a.engine, a.log, registry), c, a.log)
+	a.admin.serve(api.NewAdmin(a.unready, registry, c.Pprof), c, a.log)
 
 	a.log.Info("ackgate is listening", zap.String("version", Version()), zap.String("listen", a.APIAddress()),
 		zap.String("admin_listen", a.AdminAddress()), zap.Strings("brokers", brokers), zap.String("default_acks", c.DefaultAcks))
@@ -75,6 +84,9 @@ func Start(c *config.Config, output io.Writer) (_ *App, err error) {
 	}
 	return a, nil
 }
+
+// Log is the proxy's logger.
+func (a *App) Log() *zap.Logger { return a.log }
 
 // APIAddress is the address that the API is bound to.
 func (a *App) APIAddress() string { return a.api.listener.Addr().String() }
@@ -111,12 +123,14 @@ func (a *App) Wait(ctx context.Context) error {
 	}
 	a.draining.Store(true)
 	a.log.Info("shutting down", zap.Duration("drain_delay", a.config.DrainDelay))
-	a.api.http.SetKeepAlivesEnabled(false)
-	time.Sleep(a.config.DrainDelay)
+	if a.config.DrainDelay > 0 {
+		time.Sleep(a.config.DrainDelay)
+		a.api.stopAccepting()
+	}
 
 	// A request with a longer deadline than the default is cut short by close,
 	// and still gets a true answer.
-	a.api.finishRequests(a.config.DeliveryTimeout + closeTimeout)
+	a.api.finishRequests(a.config.DeliveryTimeout)
 	err := a.close()
 	a.log.Info("stopped")
 	return err
@@ -124,13 +138,23 @@ func (a *App) Wait(ctx context.Context) error {
 
 // close works on an App that Start left half built.
 func (a *App) close() (err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+	defer cancel()
 	if a.engine != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
-		defer cancel()
 		err = a.engine.Close(ctx)
 	}
-	a.api.close()
-	a.admin.close()
+	a.api.close(ctx)
+	if a.traces != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), lastSpansTimeout)
+		defer cancel()
+		// A collector that is away is no reason to exit with a failure.
+		if err := a.traces.Shutdown(ctx); err != nil {
+			a.log.Warn("the last spans were not exported", zap.Error(err))
+		}
+	}
+	// Scrapes and profiles are not worth waiting for.
+	cancel()
+	a.admin.close(ctx)
 	a.stopBroker()
 	return err
 }

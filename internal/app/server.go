@@ -20,7 +20,7 @@ const maxHeaderBytes = 64 << 10
 
 // A server is one listening port.
 type server struct {
-	listener    net.Listener
+	listener    *net.TCPListener
 	http        *http.Server
 	serving     sync.WaitGroup
 	failed      chan error
@@ -28,11 +28,14 @@ type server struct {
 }
 
 func listen(flag, address string) (*server, error) {
-	listener, err := net.Listen("tcp", address)
+	// Go listens with Multipath TCP by default, and such a socket takes no filter.
+	var plainTCP net.ListenConfig
+	plainTCP.SetMultipathTCP(false)
+	listener, err := plainTCP.Listen(context.Background(), "tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with %s", err, flag)
 	}
-	return &server{listener: listener, http: &http.Server{}, failed: make(chan error, 1)}, nil
+	return &server{listener: listener.(*net.TCPListener), http: &http.Server{}, failed: make(chan error, 1)}, nil
 }
 
 func (s *server) serve(handler http.Handler, c *config.Config, log *zap.Logger) {
@@ -63,6 +66,15 @@ func (s *server) countConnection(_ net.Conn, state http.ConnState) {
 	}
 }
 
+// stopAccepting gives callers that have just connected time to send their
+// request. Closing the port would reset them, and a load balancer cannot know
+// that such a POST is safe to repeat.
+func (s *server) stopAccepting() {
+	const timeToSend = 250 * time.Millisecond
+	ignoreNewConnections(s.listener)
+	time.Sleep(timeToSend)
+}
+
 // finishRequests stops listening, and waits up to limit for open requests.
 func (s *server) finishRequests(limit time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
@@ -71,11 +83,12 @@ func (s *server) finishRequests(limit time.Duration) {
 	_ = s.http.Shutdown(ctx)
 }
 
-func (s *server) close() {
+// close cuts off the answers that are not written when ctx ends.
+func (s *server) close(ctx context.Context) {
 	if s == nil {
 		return
 	}
-	s.finishRequests(closeTimeout)
+	_ = s.http.Shutdown(ctx)
 	_ = s.http.Close()
 	_ = s.listener.Close()
 	s.serving.Wait()

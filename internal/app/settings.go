@@ -1,6 +1,8 @@
 package app
 
 import (
+	"go.opentelemetry.io/otel/trace"
+
 	"ackgate/internal/api"
 	"ackgate/internal/config"
 	"ackgate/internal/produce"
@@ -22,7 +24,12 @@ func engineSettings(c *config.Config, brokers []string) produce.Settings {
 	}
 }
 
-func apiSettings(c *config.Config) api.Settings {
+func (a *App) apiSettings() api.Settings {
+	c := a.config
+	var tracer trace.Tracer
+	if a.traces != nil {
+		tracer = a.traces.Tracer("ackgate")
+	}
 	// config allows only what this reads.
 	defaultAcks, _ := produce.ParseAcks(c.DefaultAcks)
 	return api.Settings{
@@ -35,5 +42,7 @@ func apiSettings(c *config.Config) api.Settings {
 		MaxBody:            c.MaxBody,
 		MaxRecords:         c.MaxRecords,
 		ReadBack:           c.ReadBack,
+		Tracer:             tracer,
+		Draining:           &a.draining,
 	}
 }

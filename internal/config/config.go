@@ -46,6 +46,7 @@ type Config struct {
 
 	LogLevel  string
 	LogFormat string
+	Pprof     bool
 
 	// Warnings are things to tell the operator that do not stop the start.
 	Warnings []string

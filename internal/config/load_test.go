@@ -76,7 +76,7 @@ func TestEverySettingReachesItsFieldFromEverySource(t *testing.T) {
 		"brokers": "a:1,b:2", "client-id": "shop", "auto-create-topics": "true", "dev": "false", "dev-partitions": "3",
 		"default-acks": "1", "delivery-timeout": "1s", "max-delivery-timeout": "2s", "request-timeout": "3s", "retries": "4", "retry-backoff": "4s",
 		"buffer-memory": "1KiB", "max-block": "6s", "batch-size": "2KiB", "linger": "7s", "compression": "lz4", "pool-size": "5",
-		"listen": ":1", "admin-listen": ":2", "read-back": "true", "max-body": "3KiB", "max-records": "6",
+		"listen": ":1", "admin-listen": ":2", "pprof": "true", "read-back": "true", "max-body": "3KiB", "max-records": "6",
 		"header-timeout": "8s", "body-timeout": "9s", "idle-timeout": "11s", "drain-delay": "12s", "log-level": "warn", "log-format": "text",
 	}
 	const s = time.Second
@@ -84,7 +84,7 @@ func TestEverySettingReachesItsFieldFromEverySource(t *testing.T) {
 		Brokers: []string{"a:1", "b:2"}, ClientID: "shop", AutoCreateTopics: true, DevPartitions: 3,
 		DefaultAcks: "1", DeliveryTimeout: s, MaxDeliveryTimeout: 2 * s, RequestTimeout: 3 * s, Retries: 4, RetryBackoff: 4 * s,
 		BufferMemory: 1024, MaxBlock: 6 * s, BatchSize: 2048, Linger: 7 * s, Compression: "lz4", PoolSize: 5,
-		Listen: ":1", AdminListen: ":2", ReadBack: true, MaxBody: 3072, MaxRecords: 6,
+		Listen: ":1", AdminListen: ":2", Pprof: true, ReadBack: true, MaxBody: 3072, MaxRecords: 6,
 		HeaderTimeout: 8 * s, BodyTimeout: 9 * s, IdleTimeout: 11 * s, DrainDelay: 12 * s, LogLevel: "warn", LogFormat: "text",
 	}
 	var args, env, lines []string

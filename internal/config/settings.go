@@ -97,6 +97,8 @@ func sections(c *Config) []section {
 				help: "The least severe level that is logged: debug, info, warn or error."},
 			{name: "log-format", arg: "FORMAT", standard: "json", underDev: "text", parse: oneOf(&c.LogFormat, "json", "text"),
 				help: "How log lines are written: json or text."},
+			{name: "pprof", standard: "false", parse: boolean(&c.Pprof),
+				help: "Serve Go's profiles under /debug/pprof/ on the admin port."},
 		}},
 	}
 }

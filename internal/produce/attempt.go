@@ -44,11 +44,21 @@ func (f *flight) unsent() {
 	f.finishRecall()
 }
 
+func (f *flight) endAttempt(batch wireBatch) {
+	l := f.lane
+	f.onWire--
+	l.engine.metrics.batchBytes.Observe(float64(batch.bytes))
+	l.engine.metrics.batchRecords.Observe(float64(batch.records))
+	if l.failures > 0 {
+		l.engine.metrics.retries[l.acks].Inc()
+	}
+}
+
 func (f *flight) succeeded(batch wireBatch) {
 	l := f.lane
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	f.onWire--
+	f.endAttempt(batch)
 	f.acknowledged += int64(batch.records)
 	f.attempts, f.progressAt = 0, time.Now()
 	f.producer.delivering.Store(true)
@@ -60,7 +70,8 @@ func (f *flight) rejected(batch wireBatch, err error) {
 	l, now := f.lane, time.Now()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	f.onWire--
+	f.endAttempt(batch)
+	l.engine.metrics.kafkaErrors.WithLabelValues(errorName(err)).Inc()
 	if !neverAppended(err) {
 		f.doubtThrough = f.sentThrough
 		if !errors.Is(err, sarama.ErrUnknownTopicOrPartition) {

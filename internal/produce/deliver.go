@@ -63,7 +63,7 @@ func (e *Engine) Produce(ctx context.Context, batch Batch) ([]Result, *Error) {
 		e.lanes.enqueue(e, &d.runs[i])
 	}
 	d.wait(ctx)
-	e.metrics.delivered(&batch, d.results, time.Since(started))
+	e.metrics.delivered(d)
 	return d.results, d.verdict()
 }
 

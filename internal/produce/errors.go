@@ -43,6 +43,9 @@ const (
 	QueueBacklog      Cause = "queue_backlog"
 )
 
+// Causes lists every Cause.
+var Causes = []Cause{BrokerUnreachable, BrokerSlow, NoLeader, TooFewReplicas, QueueBacklog}
+
 // Error is the only kind of error that an Engine's calls return. Detail says
 // what happened and what to change, and holds none of a record's content.
 type Error struct {

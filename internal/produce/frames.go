@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/IBM/sarama"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -65,7 +66,12 @@ func parseProduceRequest(frame []byte) (*produceRequest, error) {
 	return request, nil
 }
 
-func parseProduceResponse(frame []byte, version int16) (map[partitionID]sarama.KError, error) {
+type produceResponse struct {
+	codes    map[partitionID]sarama.KError
+	throttle time.Duration
+}
+
+func parseProduceResponse(frame []byte, version int16) (*produceResponse, error) {
 	const sizeAndCorrelationID = 8
 	decoded := kmsg.ProduceResponse{Version: version}
 	body, err := skipHeader(frame, sizeAndCorrelationID, decoded.IsFlexible())
@@ -81,7 +87,7 @@ func parseProduceResponse(frame []byte, version int16) (map[partitionID]sarama.K
 			codes[partitionID{topic.Topic, partition.Partition}] = sarama.KError(partition.ErrorCode)
 		}
 	}
-	return codes, nil
+	return &produceResponse{codes, time.Duration(max(decoded.ThrottleMillis, 0)) * time.Millisecond}, nil
 }
 
 // skipHeader takes a flexible header's tagged fields to be none, as sarama does.

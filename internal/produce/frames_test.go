@@ -43,9 +43,9 @@ func TestFramesAreReadAtEveryVersion(t *testing.T) {
 		if err != nil || !isProduceRequest(frame) || !maps.Equal(request.batches, map[partitionID]wireBatch{{"a", 0}: batch, {"a", 5}: batch}) {
 			t.Errorf("request v%d: %+v, %v", version, request, err)
 		}
-		codes, err := parseProduceResponse(responseFrame(version), version)
-		if err != nil || !maps.Equal(codes, map[partitionID]sarama.KError{{"a", 0}: sarama.ErrNoError, {"a", 5}: sarama.ErrNotEnoughReplicas}) {
-			t.Errorf("response v%d: %v, %v", version, codes, err)
+		response, err := parseProduceResponse(responseFrame(version), version)
+		if err != nil || !maps.Equal(response.codes, map[partitionID]sarama.KError{{"a", 0}: sarama.ErrNoError, {"a", 5}: sarama.ErrNotEnoughReplicas}) {
+			t.Errorf("response v%d: %v, %v", version, response, err)
 		}
 	}
 }
@@ -70,9 +70,9 @@ func FuzzFrames(f *testing.F) {
 		if !bytes.HasPrefix(data, frame) || int(binary.BigEndian.Uint32(frame)) != len(frame)-4 {
 			t.Fatalf("read %x from %x", frame, data)
 		}
-		// A nil map would be taken for acks=0, where every batch counts as sent.
-		if codes, err := parseProduceResponse(frame, version); err == nil && codes == nil {
-			t.Fatal("an answer gave neither codes nor an error")
+		// A nil response would be taken for acks=0, where every batch counts as sent.
+		if response, err := parseProduceResponse(frame, version); err == nil && response == nil {
+			t.Fatal("an answer gave neither a response nor an error")
 		}
 		if isProduceRequest(frame) {
 			if request, err := parseProduceRequest(frame); (request == nil) == (err == nil) {

@@ -21,6 +21,8 @@ var DurationBuckets = []float64{.0005, .001, .0025, .005, .01, .025, .05, .1, .2
 type metrics struct {
 	records  *prometheus.CounterVec
 	duration [acksLevels]prometheus.Observer
+	queued   [acksLevels]prometheus.Observer
+	wireMetrics
 
 	mu     sync.RWMutex
 	topics map[string]*topicCounters
@@ -48,25 +50,39 @@ func newMetrics(registry prometheus.Registerer, v *view) *metrics {
 			Help: "Records of well-formed requests to existing topics, by the outcome that the caller was told.",
 		}, []string{"topic", "acks", "outcome"}),
 	}
-	duration := factory.NewHistogramVec(prometheus.HistogramOpts{
-		Name:    "ackgate_delivery_duration_seconds",
-		Help:    "Time from a request's records being decoded until each has its outcome, for requests that were queued.",
-		Buckets: DurationBuckets,
-	}, []string{"acks"})
-	for acks := range acksLevels {
-		m.duration[acks] = duration.WithLabelValues(acks.String())
-	}
+	m.duration = durationByLevel(factory, "ackgate_delivery_duration_seconds",
+		"Time from a request's records being decoded until each has its outcome, for requests that were queued.")
+	m.queued = durationByLevel(factory, "ackgate_queue_duration_seconds",
+		"Time that a request's records for one partition waited in the proxy, until the last went to a producer or was given up.")
+	m.wireMetrics = newWireMetrics(factory)
 	return m
+}
+
+func durationByLevel(factory promauto.Factory, name, help string) (levels [acksLevels]prometheus.Observer) {
+	histograms := factory.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: DurationBuckets}, []string{"acks"})
+	for acks := range acksLevels {
+		levels[acks] = histograms.WithLabelValues(acks.String())
+	}
+	return levels
 }
 
 func (m *metrics) refused(batch *Batch) {
 	m.counters(batch.Topic)[batch.Acks]()[NotWritten].Add(float64(len(batch.Records)))
 }
 
-func (m *metrics) delivered(batch *Batch, results []Result, took time.Duration) {
-	m.duration[batch.Acks].Observe(took.Seconds())
-	counters := m.counters(batch.Topic)[batch.Acks]()
-	for outcome, n := range Tally(results) {
+// delivered takes a delivery whose runs are all closed.
+func (m *metrics) delivered(d *delivery) {
+	took := time.Since(d.queuedAt)
+	m.duration[d.Acks].Observe(took.Seconds())
+	for i := range d.runs {
+		waited := took
+		if r := &d.runs[i]; r.handed == len(r.indexes) {
+			waited = r.handedAt.Sub(d.queuedAt)
+		}
+		m.queued[d.Acks].Observe(waited.Seconds())
+	}
+	counters := m.counters(d.Topic)[d.Acks]()
+	for outcome, n := range Tally(d.results) {
 		if n > 0 {
 			counters[outcome].Add(float64(n))
 		}

@@ -88,7 +88,7 @@ func (w *wire) Write(frame []byte) (int, error) {
 		w.end(err)
 		w.abandonRequest()
 	} else if w.link.producer.slot.acks == AcksNone {
-		w.conclude(func(*produceRequest) (map[partitionID]sarama.KError, error) { return nil, nil })
+		w.conclude(nil, nil)
 	}
 	return n, err
 }
@@ -120,9 +120,7 @@ func (w *wire) Read(p []byte) (int, error) {
 	if len(w.unread) == 0 {
 		request := w.request.Load()
 		frame := w.awaitFrame(request)
-		if frame != nil && request != nil && !w.conclude(func(r *produceRequest) (map[partitionID]sarama.KError, error) {
-			return parseProduceResponse(frame, r.version)
-		}) {
+		if frame != nil && request != nil && !w.conclude(parseProduceResponse(frame, request.version)) {
 			frame = nil
 		}
 		if frame == nil {
@@ -164,35 +162,48 @@ func (w *wire) awaitFrame(request *produceRequest) []byte {
 // conclude tells the flights in the open request how it ended: with an error
 // for all, with a code for each, or, if both are nil, as sent. It reports false
 // if there was an error, or the request had already been concluded.
-func (w *wire) conclude(outcome func(*produceRequest) (map[partitionID]sarama.KError, error)) bool {
+func (w *wire) conclude(response *produceResponse, err error) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	request := w.request.Swap(nil)
 	if request == nil {
 		return false
 	}
-	codes, err := outcome(request)
 	for partition, batch := range request.batches {
-		switch code, answered := codes[partition]; {
-		case err != nil:
-			batch.flight.rejected(batch, err)
-		case codes != nil && !answered:
-			batch.flight.rejected(batch, errNoAnswer)
-		case code == sarama.ErrNoError, code == sarama.ErrDuplicateSequenceNumber:
+		failure := err
+		if response != nil {
+			failure = response.failureOf(partition)
+		}
+		if failure == nil {
 			batch.flight.succeeded(batch)
-		default:
-			batch.flight.rejected(batch, code)
+		} else {
+			batch.flight.rejected(batch, failure)
 		}
 	}
-	if time.Since(request.sentAt) > stallAfter {
-		w.link.producer.engine.changes.announce()
+
+	e, took := w.link.producer.engine, time.Since(request.sentAt)
+	e.metrics.atBroker[w.link.producer.slot.acks].Observe(took.Seconds())
+	if response != nil && response.throttle > 0 {
+		e.metrics.throttled.Add(response.throttle.Seconds())
+	}
+	if took > stallAfter {
+		e.changes.announce()
 	}
 	return err == nil
 }
 
-func (w *wire) abandonRequest() {
-	w.conclude(func(*produceRequest) (map[partitionID]sarama.KError, error) { return nil, context.Cause(w.life) })
+func (r *produceResponse) failureOf(partition partitionID) error {
+	switch code, answered := r.codes[partition]; {
+	case !answered:
+		return errNoAnswer
+	case code == sarama.ErrNoError, code == sarama.ErrDuplicateSequenceNumber:
+		return nil
+	default:
+		return code
+	}
 }
+
+func (w *wire) abandonRequest() { w.conclude(nil, context.Cause(w.life)) }
 
 func (w *wire) Close() error {
 	w.end(net.ErrClosed)

@@ -143,26 +143,3 @@ func TestProbesFollowKafkaOnlyAtTheStart(t *testing.T) {
 	proxy.Admin("/healthz").WantOK()
 	proxy.Admin("/readyz").WantOK()
 }
-
-func TestShutdownServesWhileUnreadyAndFinishesRequests(t *testing.T) {
-	t.Parallel()
-	kafka, proxy := start(t, "--drain-delay=2s")
-	proxy.Write("t", one).WantOK()
-	kafka.SetAll(fakekafka.Stalled)
-	inFlight := dial(t, proxy).post("", "Content-Length: 11").send(`{"value":2}`)
-	proxytest.Eventually(t, "it is queued", func() bool { return proxy.Metric("ackgate_buffer_bytes") > 0 })
-
-	go proxy.Stop()
-	proxytest.Eventually(t, "it is unready", func() bool { return proxy.Admin("/readyz").Status == http.StatusServiceUnavailable })
-	proxy.Admin("/healthz").WantOK()
-	proxy.Get("/openapi.yaml").WantOK()
-	proxytest.Eventually(t, "it stops listening", func() bool {
-		response, err := proxy.Client.Head(proxy.URL)
-		return err != nil || response.Body.Close() != nil
-	})
-
-	kafka.SetAll(fakekafka.Up)
-	inFlight.answer().WantOK()
-	proxy.Stop()
-	proxytest.WantValues(t, kafka.Addrs(), "t", "1", "2")
-}

@@ -35,14 +35,27 @@ var listening = regexp.MustCompile(`"listen":"(.+?)","admin_listen":"(.+?)"`)
 // it listens. Stopping it checks that it exits with 0.
 func StartProcess(t testing.TB, program string, args ...string) *Process {
 	t.Helper()
-	p := &Process{Proxy: At(t, ""), command: exec.Command(program, slices.Concat(commonArgs, args)...)}
-	p.command.Env = []string{}
+	return StartCommand(t, Command(program, args...))
+}
+
+// Command is what StartProcess runs: the program on free loopback ports, with an
+// empty environment.
+func Command(program string, args ...string) *exec.Cmd {
+	command := exec.Command(program, slices.Concat(commonArgs, args)...)
+	command.Env = []string{}
+	return command
+}
+
+// StartCommand is StartProcess for a Command that the test has changed.
+func StartCommand(t testing.TB, command *exec.Cmd) *Process {
+	t.Helper()
+	p := &Process{Proxy: At(t, ""), command: command}
 	p.command.Stdout, p.command.Stderr = &p.log, &p.log
 	if err := p.command.Start(); err != nil {
 		t.Fatal(err)
 	}
 	p.stopWith(func() error {
-		_ = p.command.Process.Signal(syscall.SIGTERM)
+		p.Signal(syscall.SIGTERM)
 		if err := p.command.Wait(); !p.killed {
 			return err
 		}
@@ -56,8 +69,16 @@ func StartProcess(t testing.TB, program string, args ...string) *Process {
 
 // Kill ends the program with SIGKILL, and waits.
 func (p *Process) Kill() {
+	p.EndWith(syscall.SIGKILL)
+}
+
+// Signal sends a signal, and does not wait.
+func (p *Process) Signal(signal syscall.Signal) { _ = p.command.Process.Signal(signal) }
+
+// EndWith sends a signal, and waits for an exit of any status.
+func (p *Process) EndWith(signal syscall.Signal) {
 	p.killed = true
-	_ = p.command.Process.Kill()
+	p.Signal(signal)
 	p.Stop()
 }
 

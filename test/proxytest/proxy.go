@@ -5,6 +5,7 @@ package proxytest
 import (
 	"bytes"
 	"context"
+	"net"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -58,7 +59,7 @@ func StartUnready(t testing.TB, args ...string) *Proxy {
 		t.Fatal(err)
 	}
 	p := At(t, "")
-	running, err := app.Start(c, &p.log)
+	running, err := app.Start(c, nil, &p.log)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -87,6 +88,15 @@ func (p *Proxy) stopWith(stop func() error) {
 		if log := p.Log(); p.t.Failed() {
 			p.t.Logf("the end of the proxy's log:\n%s", log[max(0, len(log)-3000):])
 		}
+	})
+}
+
+// WaitListening waits until the admin port, which opens last, takes connections.
+func (p *Proxy) WaitListening() {
+	p.t.Helper()
+	Eventually(p.t, "the proxy listens", func() bool {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(p.AdminURL, "http://"))
+		return err == nil && conn.Close() == nil
 	})
 }
 

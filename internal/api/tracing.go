@@ -1,0 +1,103 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/trace"
+
+	"ackgate/internal/produce"
+)
+
+// Nothing here runs unless Settings.Tracer is set. Attributes follow
+// OpenTelemetry's conventions, and hold none of a record's content.
+
+var w3c propagation.TraceContext
+
+// beginTrace returns the function that ends the request's span.
+func (s *server) beginTrace(r route, x *exchange) (end func()) {
+	ctx := w3c.Extract(context.Background(), propagation.HeaderCarrier(x.request.Header))
+	x.callerTraces = trace.SpanContextFromContext(ctx).IsValid()
+	name, method := r.method+" "+r.pattern, r.method
+	if r.pattern == unmatchedRoute {
+		name, method = "HTTP", "_OTHER"
+	}
+	_, x.span = s.settings.Tracer.Start(ctx, name, trace.WithSpanKind(trace.SpanKindServer), trace.WithAttributes(
+		attribute.String("http.request.method", method), attribute.String("http.route", r.pattern), attribute.String("ackgate.request_id", x.id)))
+	return func() {
+		x.span.SetAttributes(attribute.Int("http.response.status_code", x.status))
+		if x.problem != nil {
+			describeFailure(x.span, x.problem.code, x.problem.cause, x.status >= http.StatusInternalServerError)
+		}
+		x.span.End()
+	}
+}
+
+// produceTraced delivers a batch under a span of its own, whose context the
+// records carry to their consumers.
+func (w *write) produceTraced(batch produce.Batch) ([]produce.Result, *produce.Error) {
+	ctx, span := w.server.settings.Tracer.Start(trace.ContextWithSpan(w.request.Context(), w.span), "send "+batch.Topic,
+		trace.WithSpanKind(trace.SpanKindProducer), trace.WithAttributes(
+			attribute.String("messaging.system", "kafka"), attribute.String("messaging.operation.name", "send"),
+			attribute.String("messaging.operation.type", "send"), attribute.String("messaging.destination.name", batch.Topic),
+			attribute.Int("messaging.batch.message_count", len(batch.Records)), attribute.String("ackgate.acks", batch.Acks.String())))
+	defer span.End()
+
+	var results []produce.Result
+	var failure *produce.Error
+	// A trace that nobody started and nobody keeps is not worth a header.
+	if w.callerTraces || span.SpanContext().IsSampled() {
+		if err := w.addTraceHeaders(ctx, batch.Records); err != nil {
+			p := w.server.inputProblem(err)
+			failure = &produce.Error{Code: p.code, Detail: p.detail}
+		}
+	}
+	if failure == nil {
+		results, failure = w.server.kafka.Produce(ctx, batch)
+	}
+	if failure != nil {
+		describeFailure(span, failure.Code, failure.Cause, true)
+	}
+	return results, failure
+}
+
+// addTraceHeaders leaves alone a record that has a traceparent of its own.
+func (w *write) addTraceHeaders(ctx context.Context, records []produce.Record) error {
+	carrier := propagation.MapCarrier{}
+	w3c.Inject(ctx, carrier)
+	var added []produce.Header
+	var bytesEach int
+	for _, name := range w3c.Fields() {
+		if value := carrier[name]; value != "" {
+			added = append(added, produce.Header{Key: []byte(name), Value: []byte(value)})
+			bytesEach += produce.HeaderOverhead + len(value)
+		}
+	}
+	if err := w.reserve(int64(bytesEach) * int64(len(records))); err != nil {
+		return err
+	}
+	isTraceparent := func(h produce.Header) bool { return string(h.Key) == "traceparent" }
+	for i := range records {
+		if r := &records[i]; r.Headers == nil {
+			r.Headers = added
+		} else if !slices.ContainsFunc(r.Headers, isTraceparent) {
+			r.Headers = append(r.Headers, added...)
+		}
+	}
+	return nil
+}
+
+func describeFailure(span trace.Span, code produce.Code, cause produce.Cause, isError bool) {
+	span.SetAttributes(attribute.String("ackgate.code", string(code)))
+	if cause != "" {
+		span.SetAttributes(attribute.String("ackgate.cause", string(cause)))
+	}
+	if isError {
+		span.SetAttributes(attribute.String("error.type", string(code)))
+		span.SetStatus(codes.Error, "")
+	}
+}

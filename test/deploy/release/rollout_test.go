@@ -1,0 +1,105 @@
+//go:build deploy
+
+// Package release tests what is shipped: the image, the archives, and the
+// replacing of one release by the next.
+package release
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"ackgate/test/fakekafka"
+	"ackgate/test/ledger"
+	"ackgate/test/proxytest"
+	"ackgate/test/tools"
+)
+
+// nginx is never told that a replica is leaving, which is harder than Kubernetes.
+// It tries the other replica only if it could not connect, and never repeats a
+// POST that it has sent.
+const nginxConfig = `
+daemon off;
+user root; # ignored unless it runs as root, whose files these then are
+pid nginx.pid;
+error_log stderr;
+events {}
+http {
+  access_log off;
+  client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
+  client_body_buffer_size 1m;
+  upstream replicas {
+    server %s max_fails=0;
+    server %s max_fails=0;
+    keepalive 16;
+  }
+  server {
+    listen %s;
+    location / {
+      proxy_pass http://replicas;
+      proxy_http_version 1.1;
+      proxy_set_header Connection "";
+    }
+  }
+}
+`
+
+func TestARolloutFailsNoRequest(t *testing.T) {
+	program := proxytest.Build(t)
+	kafka := fakekafka.Start(t, 3)
+	kafka.AddTopic("ledger", 6)
+	// One slow broker keeps requests in flight when each port closes.
+	kafka.Brokers[0].Delay(40 * time.Millisecond)
+
+	addresses := []string{tools.FreeAddress(t), tools.FreeAddress(t)}
+	replicas := make([]*proxytest.Process, len(addresses))
+	start := func(i int) {
+		replicas[i] = proxytest.StartProcess(t, program, kafka.Flag(), "--listen="+addresses[i], "--drain-delay=1s")
+		replicas[i].WaitReady()
+	}
+	start(0)
+	start(1)
+
+	front, folder := tools.FreeAddress(t), t.TempDir()
+	config := filepath.Join(folder, "nginx.conf")
+	must(t, os.WriteFile(config, fmt.Appendf(nil, nginxConfig, addresses[0], addresses[1], front), 0o600))
+	tools.Serve(t, tools.Command(t, "nginx", "-p", folder, "-c", config, "-e", "stderr"))
+	proxytest.Eventually(t, "nginx serves", func() bool {
+		response, err := http.Get("http://" + front + "/topics")
+		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+	})
+
+	load := ledger.Start(ledger.Load{
+		URL: func() string { return "http://" + front }, Topic: "ledger", Partitions: 6, Acks: "all",
+		Callers: 32, MostRecords: 5, Deadlines: []time.Duration{15 * time.Second},
+	})
+	defer load.Stop()
+	waitForTraffic := func(i int) {
+		proxytest.Eventually(t, "the replica has traffic", func() bool { return replicas[i].Metric(`ackgate_http_requests_total{code="200"`) >= 200 })
+	}
+	const rollouts = 3
+	for range rollouts {
+		for i := range replicas {
+			waitForTraffic(i)
+			replicas[i].Stop()
+			start(i)
+			waitForTraffic(i)
+		}
+	}
+
+	report := load.Audit(t, kafka.Addrs())
+	report.WantClean(t)
+	if len(report.Codes) > 0 || report.Outcomes["written"] != report.Records {
+		t.Errorf("requests failed: %s", report)
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
