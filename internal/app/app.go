@@ -18,7 +18,9 @@ import (
 	"ackgate/internal/api"
 	"ackgate/internal/config"
 	"ackgate/internal/devbroker"
+	"ackgate/internal/kafkaauth"
 	"ackgate/internal/produce"
+	"ackgate/internal/reload"
 	"ackgate/internal/tracing"
 )
 
@@ -33,6 +35,7 @@ type App struct {
 	config     *config.Config
 	log        *zap.Logger
 	stopBroker func()
+	files      *reload.Watcher
 	engine     *produce.Engine
 	traces     *sdktrace.TracerProvider // nil if tracing is off
 	api, admin *server
@@ -71,7 +74,12 @@ func Start(c *config.Config, env []string, output io.Writer) (_ *App, err error)
 	}
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), buildInfo())
-	if a.engine, err = produce.New(engineSettings(c, brokers), a.log, registry); err != nil {
+	a.files = reload.New(c.ReloadInterval, a.log, registry)
+	credentials, err := kafkaauth.Watch(c, a.files)
+	if err != nil {
+		return nil, err
+	}
+	if a.engine, err = produce.New(engineSettings(c, brokers, credentials), a.log, registry); err != nil {
 		return nil, err
 	}
 	a.api.serve(api.New(a.apiSettings(), a.engine, a.log, registry), c, a.log)
@@ -155,6 +163,9 @@ func (a *App) close() (err error) {
 	// Scrapes and profiles are not worth waiting for.
 	cancel()
 	a.admin.close(ctx)
+	if a.files != nil {
+		a.files.Close()
+	}
 	a.stopBroker()
 	return err
 }

@@ -8,10 +8,12 @@ import (
 	"ackgate/internal/produce"
 )
 
-func engineSettings(c *config.Config, brokers []string) produce.Settings {
+func engineSettings(c *config.Config, brokers []string, credentials func() *produce.Credentials) produce.Settings {
 	return produce.Settings{
 		Brokers:          brokers,
 		ClientID:         c.ClientID,
+		KafkaVersion:     c.KafkaVersion,
+		Credentials:      credentials,
 		AutoCreateTopics: c.AutoCreateTopics,
 		RequestTimeout:   c.RequestTimeout,
 		Retries:          c.Retries,

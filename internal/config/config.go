@@ -20,6 +20,13 @@ type Config struct {
 	DevPartitions    int
 	File             string
 
+	KafkaVersion string // empty to agree on one with each broker
+
+	TLSCert, TLSKey, TLSClientCA                 string
+	CORSOrigins                                  []string
+	JWTIssuer, JWTAudience, JWTKeysURL, JWTClaim string
+	ReloadInterval                               time.Duration
+
 	Listen        string
 	AdminListen   string
 	ReadBack      bool

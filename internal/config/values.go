@@ -26,6 +26,16 @@ func verbatim(target *string) func(string) error {
 	}
 }
 
+func list(target *[]string) func(string) error {
+	return func(text string) error {
+		*target = nil
+		for item := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+			*target = append(*target, item)
+		}
+		return nil
+	}
+}
+
 func boolean(target *bool) func(string) error {
 	return func(text string) error {
 		switch strings.ToLower(text) {

@@ -26,8 +26,11 @@ import (
 
 // Settings are an Engine's choices. docs/settings.md explains them.
 type Settings struct {
-	Brokers          []string
-	ClientID         string
+	Brokers      []string
+	ClientID     string
+	KafkaVersion string // empty to agree on one with each broker
+	// Credentials gives the latest. Connections that are open keep theirs.
+	Credentials      func() *Credentials
 	AutoCreateTopics bool
 	RequestTimeout   time.Duration
 	Retries          int // negative for no limit but the deadline
