@@ -5,6 +5,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"time"
 )
 
@@ -21,6 +22,10 @@ type Config struct {
 	File             string
 
 	KafkaVersion string // empty to agree on one with each broker
+
+	// Kafka is as it was at the start; RereadKafka gives it as it is now.
+	Kafka           KafkaSecurity
+	KafkaProperties string
 
 	TLSCert, TLSKey, TLSClientCA                 string
 	CORSOrigins                                  []string
@@ -57,6 +62,9 @@ type Config struct {
 
 	// Warnings are things to tell the operator that do not stop the start.
 	Warnings []string
+
+	// fixed has the settings that RereadKafka does not take from a file again.
+	fixed map[string]source
 }
 
 // reconcile checks the settings that depend on each other.
@@ -73,6 +81,31 @@ func (c *Config) reconcile(given map[string]source) error {
 				chosen.origin, c.DeliveryTimeout, c.MaxDeliveryTimeout)
 		}
 		c.DeliveryTimeout = c.MaxDeliveryTimeout
+	}
+	if c.Compression == "zstd" && beforeZstd.MatchString(c.KafkaVersion) {
+		return fmt.Errorf("%s is zstd, which needs Kafka 2.1, but %s is %s: change one of them",
+			given["compression"].origin, given["kafka-version"].origin, c.KafkaVersion)
+	}
+	if err := needs(given, callerNeeds); err != nil {
+		return err
+	}
+	c.Warnings = append(c.Warnings, c.Kafka.warnings()...)
+	return c.Kafka.agreesWith(given["brokers"])
+}
+
+var beforeZstd = regexp.MustCompile(`^(0|1|2\.0)\.`)
+
+// callerNeeds pairs a setting with another that it is useless without.
+var callerNeeds = [][2]string{
+	{"tls-cert", "tls-key"}, {"tls-key", "tls-cert"}, {"tls-client-ca", "tls-cert"},
+	{"jwt-issuer", "jwt-audience"}, {"jwt-audience", "jwt-issuer"}, {"jwt-jwks-url", "jwt-issuer"}, {"jwt-claim", "jwt-issuer"},
+}
+
+func needs(given map[string]source, pairs [][2]string) error {
+	for _, pair := range pairs {
+		if given[pair[0]].text != "" && given[pair[1]].text == "" {
+			return fmt.Errorf("%s needs --%s too", given[pair[0]].origin, pair[1])
+		}
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func code(text string) string {
 func TestTheExampleFileHoldsEveryKeyAtItsDefault(t *testing.T) {
 	const path = "../../docs/ackgate.example.yaml"
 	settings := allSettings(&Config{})
-	given, err := readFile(settings, path)
+	given, err := readFile(settings, path, os.ReadFile)
 	if err != nil {
 		t.Fatal(err)
 	}

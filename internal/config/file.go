@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,8 +13,8 @@ import (
 
 // readFile returns the settings in a YAML file. Keys match whatever their
 // case, '_' or '-', and a key with no value counts as absent.
-func readFile(settings []setting, path string) (map[string]source, error) {
-	data, err := os.ReadFile(path)
+func readFile(settings []setting, path string, read readFunc) (map[string]source, error) {
+	data, err := read(path)
 	if err != nil {
 		return nil, fmt.Errorf("--config: %w", err)
 	}
@@ -26,7 +26,10 @@ func readFile(settings []setting, path string) (map[string]source, error) {
 	given, firstLine := map[string]source{}, map[string]int{}
 	for pair := range slices.Chunk(pairs, 2) {
 		key, value := pair[0], pair[1]
-		origin := fmt.Sprintf("%q (%s, line %d)", key.Value, path, key.Line)
+		if name := plainKey(key.Value); name == "clients" || name == "topics" {
+			continue // these are the policy's
+		}
+		origin := fmt.Sprintf("%q (%s, line %d)", keyStart.FindString(key.Value), path, key.Line)
 		s, err := settingForKey(settings, key.Value)
 		if err != nil {
 			return nil, fmt.Errorf("%s %w", origin, err)
@@ -35,6 +38,9 @@ func readFile(settings []setting, path string) (map[string]source, error) {
 			return nil, fmt.Errorf("%s repeats the key on line %d: keep one of them", origin, line)
 		}
 		firstLine[s.name] = key.Line
+		if s.secret && (value.Style&yaml.TaggedStyle != 0 && value.ShortTag() != "!!str" || value.Anchor != "" && value.Value == "") {
+			return nil, fmt.Errorf("%s starts with a character that YAML reads as markup: put the value in quotes", origin)
+		}
 		if value.ShortTag() == "!!null" {
 			continue
 		}
@@ -75,8 +81,15 @@ func topLevelPairs(data []byte) ([]*yaml.Node, error) {
 
 var keySeparators = strings.NewReplacer("_", "", "-", "")
 
+// keyStart leaves out a value that a missing space has joined to its key.
+var keyStart = regexp.MustCompile(`^[^:=]*`)
+
+func plainKey(key string) string {
+	return strings.ToLower(keySeparators.Replace(strings.TrimSpace(key)))
+}
+
 func settingForKey(settings []setting, key string) (setting, error) {
-	wanted := strings.ToLower(keySeparators.Replace(strings.TrimSpace(key)))
+	wanted := plainKey(key)
 	if wanted == "config" {
 		return setting{}, errors.New("cannot be set in the file: one file cannot include another")
 	}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -40,6 +41,10 @@ var syntaxHints = []struct {
 }
 
 func withSyntaxHint(err error, text string) error {
+	if strings.Contains(err.Error(), "unknown anchor") {
+		// YAML's message quotes the value, which may be a password.
+		return errors.New("a value starts with * but names no anchor: put it in quotes")
+	}
 	for i, line := range strings.Split(text, "\n") {
 		for _, h := range syntaxHints {
 			if h.line.MatchString(line) {

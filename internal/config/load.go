@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -25,8 +27,10 @@ type source struct {
 	origin string
 }
 
-// Load reads args (without the program's name), env (as os.Environ gives it)
-// and the file that either names, in that order of precedence.
+type readFunc = func(path string) ([]byte, error)
+
+// Load reads args (without the program's name), env (as os.Environ gives it),
+// the YAML file and the properties file, in that order of precedence.
 func Load(args, env []string) (*Config, error) {
 	c := &Config{}
 	settings := allSettings(c)
@@ -41,23 +45,43 @@ func Load(args, env []string) (*Config, error) {
 	}
 	maps.Copy(given, fromFlags)
 
+	c.fixed = maps.Clone(given)
+	if given, err = withFile(given, os.ReadFile); err != nil {
+		return nil, err
+	}
+	// A file with nothing for the credentials is not read again for them.
+	if !slices.ContainsFunc(kafkaSecuritySettings(c), func(s setting) bool { return given[s.name] != c.fixed[s.name] }) {
+		delete(c.fixed, "config")
+	}
+	if err := c.resolve(settings, given, os.ReadFile); err != nil {
+		return nil, err
+	}
+	if err := c.reconcile(given); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// withFile returns the given settings laid over those of the file they name.
+func withFile(given map[string]source, read readFunc) (map[string]source, error) {
+	all := map[string]source{}
 	if path := strings.TrimSpace(given["config"].text); path != "" {
-		fromFile, err := readFile(settings, path)
-		if err != nil {
+		var err error
+		if all, err = readFile(allSettings(&Config{}), path, read); err != nil {
 			return nil, err
 		}
-		maps.Copy(fromFile, given)
-		given = fromFile
 	}
+	maps.Copy(all, given)
+	return all, nil
+}
 
-	for _, s := range settings {
-		if value, ok := given[s.name]; ok {
-			if err := s.parse(strings.TrimSpace(value.text)); err != nil {
-				return nil, fmt.Errorf("%s cannot be %q: %w", value.origin, value.text, err)
-			}
-		}
-	}
+// resolve stores the settings in c, from given, then from the properties file,
+// whose settings it adds to given, then from the defaults.
+func (c *Config) resolve(settings []setting, given map[string]source, read readFunc) error {
 	// Defaults come second, since some depend on --dev.
+	if err := parseGiven(settings, given); err != nil {
+		return err
+	}
 	for _, s := range settings {
 		if _, ok := given[s.name]; ok {
 			continue
@@ -67,22 +91,65 @@ func Load(args, env []string) (*Config, error) {
 			text = s.underDev
 		}
 		if err := s.parse(text); err != nil {
-			return nil, fmt.Errorf("the default of %s: %w", s.flag(), err)
+			return fmt.Errorf("the default of %s: %w", s.flag(), err)
 		}
 	}
-	if err := c.reconcile(given); err != nil {
-		return nil, err
+	if c.Dev {
+		return c.refuseKafkaSecurity(given)
 	}
-	return c, nil
+	if err := c.Kafka.settleTLS(given); err != nil {
+		return err
+	}
+	if c.KafkaProperties != "" {
+		fromProperties, err := c.readProperties(given, read)
+		if err != nil {
+			return err
+		}
+		if err := parseGiven(settings, fromProperties); err != nil {
+			return err
+		}
+		maps.Copy(given, fromProperties)
+	}
+	return c.Kafka.check(given)
 }
+
+func parseGiven(settings []setting, given map[string]source) error {
+	for _, s := range settings {
+		value, ok := given[s.name]
+		if !ok {
+			continue
+		}
+		text := value.text
+		if !s.secret {
+			text = strings.TrimSpace(text)
+		}
+		switch err := s.parse(text); {
+		case err == nil:
+		case s.secret || mayHoldSecret.MatchString(text):
+			return fmt.Errorf("%s cannot be used: %w", value.origin, err)
+		default:
+			return fmt.Errorf("%s cannot be %q: %w", value.origin, value.text, err)
+		}
+	}
+	return nil
+}
+
+// mayHoldSecret matches a URL with a user or a query, and a value that has
+// swallowed the flag or the line after it.
+var mayHoldSecret = regexp.MustCompile(`(?i)@|\?.*=|password|secret`)
 
 func readFlags(settings []setting, args []string) (map[string]source, error) {
 	given := map[string]source{}
 	flags := flag.NewFlagSet("ackgate", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	version := flags.Bool("version", false, "")
+	afterSecret, swallowed := false, ""
 	for _, s := range settings {
 		keep := func(text string) error {
+			afterSecret = s.secret
+			if !s.secret && strings.HasPrefix(text, "--") {
+				swallowed = s.flag()
+			}
 			if earlier, ok := given[s.name]; ok && s.acceptList {
 				text = earlier.text + "," + text
 			}
@@ -98,13 +165,23 @@ func readFlags(settings []setting, args []string) (map[string]source, error) {
 	switch err := flags.Parse(args); {
 	case errors.Is(err, flag.ErrHelp):
 		return nil, ErrHelp
+	case swallowed != "":
+		return nil, fmt.Errorf("%s needs a value, but another flag follows it", swallowed)
+	case err != nil && afterSecret:
+		return nil, errors.New("the argument after a secret is not a flag, or lacks its value: put a secret with spaces in quotes (--help lists the flags)")
 	case err != nil:
+		message, _, _ := strings.Cut(err.Error(), "=")
 		// The flag package writes one dash; the help and the docs use two.
-		return nil, fmt.Errorf("%s (--help lists the flags)", strings.Replace(err.Error(), ": -", ": --", 1))
+		return nil, fmt.Errorf("%s (--help lists the flags)", strings.Replace(message, ": -", ": --", 1))
 	case *version:
 		return nil, ErrVersion
 	case flags.NArg() > 0:
-		return nil, fmt.Errorf("unexpected argument %q: settings are flags, and a switch takes its value as --name=false (--help lists the flags)", flags.Arg(0))
+		// Only a would-be command or switch value is shown: another may be a secret.
+		which := fmt.Sprintf("number %d", len(args)-flags.NArg()+1)
+		if stray := flags.Arg(0); flags.NFlag() == 0 && !strings.Contains(stray, "=") || !afterSecret && boolean(new(bool))(stray) == nil {
+			which = fmt.Sprintf("%q", stray)
+		}
+		return nil, fmt.Errorf("unexpected argument %s: settings are flags, and a switch takes its value as --name=false (--help lists the flags)", which)
 	}
 	return given, nil
 }

@@ -15,6 +15,7 @@ type setting struct {
 	kafkaName  string // the Java producer's name for it
 	parse      func(text string) error
 	acceptList bool // a YAML list stands for comma-separated text
+	secret     bool // never trimmed, and never shown in a message
 }
 
 func (s setting) flag() string { return "--" + s.name }
@@ -35,7 +36,7 @@ func sections(c *Config) []section {
 				help: "Brokers to ask for the rest of the cluster."},
 			{name: "client-id", arg: "NAME", standard: "ackgate", kafkaName: "client.id", parse: clientID(&c.ClientID),
 				help: "The name that brokers use in their logs and quotas."},
-			{name: "kafka-version", arg: "VERSION", parse: verbatim(&c.KafkaVersion),
+			{name: "kafka-version", arg: "VERSION", parse: kafkaVersion(&c.KafkaVersion),
 				help: "Speak the protocol of this Kafka release, such as 2.1.0, to a service that knows only some."},
 			{name: "auto-create-topics", standard: "false", underDev: "true", parse: boolean(&c.AutoCreateTopics),
 				help: "Let a write create its topic, where the cluster allows it."},
@@ -44,6 +45,7 @@ func sections(c *Config) []section {
 			{name: "dev-partitions", arg: "N", standard: "1", parse: count(&c.DevPartitions, 1, 1000),
 				help: "Partitions of each topic in the embedded broker."},
 		}},
+		{"Security toward Kafka", kafkaSecuritySettings(c)},
 		{"Durability and deadlines", []setting{
 			{name: "default-acks", arg: "0|1|all", standard: "all", kafkaName: "acks", parse: acks(&c.DefaultAcks),
 				help: "The durability of a request that names none."},
@@ -99,15 +101,15 @@ func sections(c *Config) []section {
 				help: "The PEM key of that certificate."},
 			{name: "tls-client-ca", arg: "FILE", parse: verbatim(&c.TLSClientCA),
 				help: "PEM authorities whose certificates may identify a client."},
-			{name: "jwt-issuer", arg: "URL", parse: verbatim(&c.JWTIssuer),
+			{name: "jwt-issuer", arg: "URL", parse: webURL(&c.JWTIssuer),
 				help: "The issuer whose tokens may identify a client."},
 			{name: "jwt-audience", arg: "NAME", parse: verbatim(&c.JWTAudience),
 				help: "The audience that those tokens must name."},
-			{name: "jwt-jwks-url", arg: "URL", parse: verbatim(&c.JWTKeysURL),
+			{name: "jwt-jwks-url", arg: "URL", parse: webURL(&c.JWTKeysURL),
 				help: "Where the issuer's keys are. Without it, the issuer's OpenID configuration says."},
-			{name: "jwt-claim", arg: "NAME", standard: "sub", parse: verbatim(&c.JWTClaim),
+			{name: "jwt-claim", arg: "NAME", standard: "sub", parse: nonEmpty(&c.JWTClaim),
 				help: "The claim that is matched with each client's jwt_subjects."},
-			{name: "cors-origins", arg: "ORIGIN,...", parse: list(&c.CORSOrigins), acceptList: true,
+			{name: "cors-origins", arg: "ORIGIN,...", parse: originList(&c.CORSOrigins), acceptList: true,
 				help: "Origins, such as https://app.example.com, whose pages may call the API."},
 		}},
 		{"Program", []setting{
@@ -122,6 +124,45 @@ func sections(c *Config) []section {
 			{name: "pprof", standard: "false", parse: boolean(&c.Pprof),
 				help: "Serve Go's profiles under /debug/pprof/ on the admin port."},
 		}},
+	}
+}
+
+// kafkaSecuritySettings are those that are read again when their file changes.
+func kafkaSecuritySettings(c *Config) []setting {
+	k := &c.Kafka
+	return []setting{
+		{name: "kafka-properties", arg: "FILE", parse: verbatim(&c.KafkaProperties),
+			help: "A Java client.properties file. Flags, variables and the --config file overrule it."},
+		{name: "kafka-tls", standard: "false", parse: boolean(&k.TLS),
+			help: "Connect to brokers by TLS. Each of the next four settings implies it."},
+		{name: "kafka-tls-ca", arg: "FILE", parse: verbatim(&k.CA.Path),
+			help: "PEM authorities that sign the brokers' certificates, in place of the system's."},
+		{name: "kafka-tls-cert", arg: "FILE", parse: verbatim(&k.Cert.Path),
+			help: "A PEM certificate chain to present to brokers."},
+		{name: "kafka-tls-key", arg: "FILE", parse: verbatim(&k.Key.Path),
+			help: "The PEM key of that certificate."},
+		{name: "kafka-tls-server-name", arg: "NAME", parse: hostName(&k.ServerName),
+			help: "The name to expect in every broker's certificate, in place of its host."},
+		{name: "kafka-tls-key-password", arg: "SECRET", kafkaName: "ssl.key.password", parse: secret(&k.KeyPassword), secret: true,
+			help: "The password of an encrypted PKCS#8 key."},
+		{name: "kafka-tls-verify-hostname", standard: "true", parse: boolean(&k.VerifyHostname),
+			help: "Check the name in a broker's certificate. Its chain is checked either way."},
+		{name: "sasl-mechanism", arg: "NAME", kafkaName: "sasl.mechanism", parse: mechanism(&k.Mechanism),
+			help: "PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER."},
+		{name: "sasl-username", arg: "NAME", parse: verbatim(&k.Username),
+			help: "The user, or the client id for --sasl-token-url."},
+		{name: "sasl-password", arg: "SECRET", parse: secret(&k.Password), secret: true,
+			help: "The password or client secret. Other users of the machine can see flags, so prefer the variable or a file."},
+		{name: "sasl-password-file", arg: "FILE", parse: verbatim(&k.PasswordFile),
+			help: "A file that holds it."},
+		{name: "sasl-token-file", arg: "FILE", parse: verbatim(&k.TokenFile),
+			help: "For OAUTHBEARER, a file with a token that something else keeps fresh."},
+		{name: "sasl-token-url", arg: "URL", kafkaName: "sasl.oauthbearer.token.endpoint.url", parse: webURL(&k.TokenURL),
+			help: "For OAUTHBEARER, where to exchange the client id and secret for tokens."},
+		{name: "sasl-scope", arg: "SCOPE", parse: verbatim(&k.Scope),
+			help: "The scopes to ask for there, with spaces between them."},
+		{name: "sasl-extensions", arg: "KEY=VALUE,...", parse: extensions(&k.Extensions), acceptList: true, secret: true,
+			help: "For OAUTHBEARER, extensions to send with the token, such as logicalCluster=lkc-1."},
 	}
 }
 

@@ -197,8 +197,8 @@ func brokerList(target *[]string) func(string) error {
 		*target = nil
 		for _, address := range strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
 			if scheme, rest, found := strings.Cut(address, "://"); found {
-				if !strings.EqualFold(scheme, "plaintext") {
-					return fmt.Errorf("ackgate would connect in plain text, not by %s: use HOST:PORT of a plain-text listener", scheme)
+				if !slices.Contains(securityProtocols, strings.ToUpper(scheme)) {
+					return fmt.Errorf("use HOST:PORT, alone or after one of %s://", strings.Join(securityProtocols, "://, "))
 				}
 				address = rest
 			}

@@ -1,16 +1,86 @@
 // Package kafkaauth turns settings and files into the credentials that
-// connections to Kafka use.
+// connections to Kafka use. No error from it holds a secret.
 package kafkaauth
 
 import (
+	"context"
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"ackgate/internal/config"
 	"ackgate/internal/produce"
 	"ackgate/internal/reload"
 )
 
 // Watch returns the function that gives the latest good credentials.
-func Watch(_ *config.Config, files *reload.Watcher) (func() *produce.Credentials, error) {
-	return reload.Watch(files, "kafka_credentials", func(reload.ReadFile) (*produce.Credentials, error) {
-		return &produce.Credentials{}, nil
+func Watch(c *config.Config, files *reload.Watcher) (func() *produce.Credentials, error) {
+	return reload.Watch(files, "kafka_credentials", func(read reload.ReadFile) (*produce.Credentials, error) {
+		settings, err := c.RereadKafka(read)
+		if err != nil {
+			return nil, err
+		}
+		return build(settings, read)
 	})
+}
+
+func build(k *config.KafkaSecurity, read reload.ReadFile) (*produce.Credentials, error) {
+	c := &produce.Credentials{Mechanism: k.Mechanism, Extensions: k.Extensions}
+	authorities, err := loadAuthorities(k.CA, read)
+	if err != nil {
+		return nil, err
+	}
+	if k.TLS {
+		if c.TLS, err = tlsConfig(k, authorities, read); err != nil {
+			return nil, err
+		}
+	}
+	password := string(k.Password)
+	if k.PasswordFile != "" {
+		if password, err = readLine("--sasl-password-file", k.PasswordFile, read); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case k.TokenFile != "":
+		token, err := readLine("--sasl-token-file", k.TokenFile, read)
+		if err != nil {
+			return nil, err
+		}
+		if token = strings.TrimSpace(token); !wholeToken(token) {
+			return nil, fmt.Errorf("--sasl-token-file %s does not hold one whole token and nothing else", k.TokenFile)
+		}
+		c.Token = func(context.Context) (string, error) { return token, nil }
+	case k.TokenURL != "":
+		c.Token = newTokenSource(k, password, authorities).token
+	default:
+		c.Username, c.Password = k.Username, password
+	}
+	return c, nil
+}
+
+// readLine returns a file's one line, with its spaces.
+func readLine(setting, path string, read reload.ReadFile) (string, error) {
+	data, err := read(path)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", setting, err)
+	}
+	switch line := strings.TrimRight(decodeText(data), "\r\n"); {
+	case line == "":
+		return "", fmt.Errorf("%s %s is empty", setting, path)
+	case strings.ContainsAny(line, "\r\n\x00"):
+		return "", fmt.Errorf("%s %s is not one line of text", setting, path)
+	default:
+		return line, nil
+	}
+}
+
+// decodeText drops a byte-order mark, and decodes the UTF-16 that one announces.
+func decodeText(data []byte) string {
+	if text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+		return string(text)
+	}
+	return string(data)
 }

@@ -1,0 +1,205 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// Secret is text that prints and marshals as a mask.
+type Secret string
+
+func (Secret) String() string { return "[hidden]" }
+
+// GoString masks the text for %#v.
+func (s Secret) GoString() string { return s.String() }
+
+// MarshalText masks the text for encoders.
+func (s Secret) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// Material is where certificates or a key are: PEM, PKCS#12 or JKS.
+type Material struct {
+	Origin   string // the setting, for messages
+	Path     string
+	Inline   Secret // the content, when there is no Path
+	Password Secret // of a PKCS#12 or JKS store
+}
+
+// IsSet reports whether there is anything to read.
+func (m Material) IsSet() bool { return m.Path != "" || m.Inline != "" }
+
+// KafkaSecurity is a complete and consistent way to connect to brokers.
+type KafkaSecurity struct {
+	TLS            bool
+	CA, Cert, Key  Material // Cert and Key may be one store
+	KeyPassword    Secret
+	ServerName     string
+	VerifyHostname bool
+	MinTLS, MaxTLS uint16 // zero for no wish
+
+	Mechanism           string // Kafka's name, or empty for no SASL
+	Username            string
+	Password            Secret
+	PasswordFile        string
+	TokenFile, TokenURL string
+	Scope               string
+	Extensions          map[string]string
+}
+
+var securityProtocols = []string{"PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"}
+
+// Protocol is what Kafka calls security.protocol.
+func (k *KafkaSecurity) Protocol() string {
+	protocol := "PLAINTEXT"
+	if k.TLS {
+		protocol = "SSL"
+	}
+	if k.Mechanism != "" {
+		return "SASL_" + protocol
+	}
+	return protocol
+}
+
+// RereadKafka returns c.Kafka as the YAML and properties files now have it. It
+// refuses a change in the kind of protection, which is also how a file that is
+// cut short looks.
+func (c *Config) RereadKafka(read func(path string) ([]byte, error)) (*KafkaSecurity, error) {
+	if c.fixed == nil || c.Dev {
+		return &c.Kafka, nil
+	}
+	given, err := withFile(c.fixed, read)
+	if err != nil {
+		return nil, err
+	}
+	fresh := &Config{}
+	if err := fresh.resolve(kafkaSecuritySettings(fresh), given, read); err != nil {
+		return nil, err
+	}
+	was, now := &c.Kafka, &fresh.Kafka
+	var change string
+	switch {
+	case was.TLS != now.TLS:
+		change = "turns TLS on or off"
+	case was.Mechanism != now.Mechanism:
+		change = "changes the SASL mechanism"
+	case was.CA.IsSet() && !now.CA.IsSet():
+		change = "drops the certificate authorities"
+	case was.Cert.IsSet() && !now.Cert.IsSet():
+		change = "drops the client certificate"
+	case was.VerifyHostname && !now.VerifyHostname:
+		change = "turns off the check of host names"
+	default:
+		return now, nil
+	}
+	files := strings.Fields(c.fixed["config"].text + " " + cmp.Or(fresh.KafkaProperties, c.KafkaProperties))
+	return nil, fmt.Errorf("%s now %s toward Kafka, which takes a restart", strings.Join(files, " or "), change)
+}
+
+// refuseKafkaSecurity lets through only values that change nothing.
+func (c *Config) refuseKafkaSecurity(given map[string]source) error {
+	for _, s := range kafkaSecuritySettings(&Config{}) {
+		harmless := s.name == "kafka-tls" && !c.Kafka.TLS || s.name == "kafka-tls-verify-hostname" && c.Kafka.VerifyHostname
+		if value := given[s.name]; value.text != "" && !harmless {
+			return fmt.Errorf("--dev runs a broker with no security and would ignore %s: use one of them, not both", value.origin)
+		}
+	}
+	return nil
+}
+
+// settleTLS turns TLS on for the settings that imply it.
+func (k *KafkaSecurity) settleTLS(given map[string]source) error {
+	k.CA.Origin, k.Cert.Origin, k.Key.Origin = given["kafka-tls-ca"].origin, given["kafka-tls-cert"].origin, given["kafka-tls-key"].origin
+	for _, name := range []string{"kafka-tls-ca", "kafka-tls-cert", "kafka-tls-key", "kafka-tls-server-name"} {
+		if strings.TrimSpace(given[name].text) == "" {
+			continue
+		}
+		if off, explicit := given["kafka-tls"]; explicit && !k.TLS {
+			return fmt.Errorf("%s is false, but %s is for TLS: remove one of them", off.origin, given[name].origin)
+		}
+		k.TLS = true
+	}
+	return nil
+}
+
+// check refuses combinations that are incomplete, or in which a setting would
+// have no effect.
+func (k *KafkaSecurity) check(given map[string]source) error {
+	origin := func(name string) string { return given[name].origin }
+	switch {
+	case k.Cert.IsSet() && !k.Key.IsSet():
+		return fmt.Errorf("%s needs --kafka-tls-key too", k.Cert.Origin)
+	case k.Key.IsSet() && !k.Cert.IsSet():
+		return fmt.Errorf("%s needs --kafka-tls-cert too", k.Key.Origin)
+	case k.KeyPassword != "" && !k.Key.IsSet():
+		return fmt.Errorf("%s needs --kafka-tls-key too", origin("kafka-tls-key-password"))
+	case !k.VerifyHostname && !k.TLS:
+		return fmt.Errorf("%s needs --kafka-tls too", origin("kafka-tls-verify-hostname"))
+	case k.Password != "" && k.PasswordFile != "":
+		return fmt.Errorf("use %s or %s, not both", origin("sasl-password"), origin("sasl-password-file"))
+	case k.TokenFile != "" && k.TokenURL != "":
+		return fmt.Errorf("use %s or %s, not both", origin("sasl-token-file"), origin("sasl-token-url"))
+	}
+
+	refuse := func(why string, names ...string) error {
+		for _, name := range names {
+			if given[name].text != "" {
+				return fmt.Errorf("%s %s", origin(name), why)
+			}
+		}
+		return nil
+	}
+	login := []string{"sasl-username", "sasl-password", "sasl-password-file"}
+	oauth := []string{"sasl-token-file", "sasl-token-url", "sasl-scope", "sasl-extensions"}
+	asker := origin("sasl-mechanism")
+	switch {
+	case k.Mechanism == "":
+		return refuse("needs --sasl-mechanism too", append(login, oauth...)...)
+	case k.Mechanism != oauthBearer:
+		if err := refuse(fmt.Sprintf("is for OAUTHBEARER, but %s is %s", asker, k.Mechanism), oauth...); err != nil {
+			return err
+		}
+	case k.TokenFile != "":
+		return refuse("has no use beside "+origin("sasl-token-file")+": remove one of them", append(login, "sasl-scope")...)
+	case k.TokenURL == "":
+		return errors.New(asker + " is OAUTHBEARER, which needs --sasl-token-url or --sasl-token-file too")
+	default:
+		asker = origin("sasl-token-url")
+	}
+	if k.Username == "" {
+		return errors.New(asker + " needs --sasl-username too")
+	}
+	if k.Password == "" && k.PasswordFile == "" {
+		return errors.New(asker + " needs --sasl-password or --sasl-password-file too")
+	}
+	return nil
+}
+
+var schemePattern = regexp.MustCompile(`(\w+)://`)
+
+// agreesWith keeps a prefix such as SSL:// from promising what is not so.
+func (k *KafkaSecurity) agreesWith(brokers source) error {
+	for _, match := range schemePattern.FindAllStringSubmatch(brokers.text, -1) {
+		if scheme := strings.ToUpper(match[1]); scheme != k.Protocol() {
+			return fmt.Errorf("%s has %s://, but ackgate would connect by %s: change the prefix, or --kafka-tls and --sasl-mechanism",
+				brokers.origin, scheme, k.Protocol())
+		}
+	}
+	return nil
+}
+
+func (k *KafkaSecurity) warnings() []string {
+	var warnings []string
+	if !k.TLS && (k.Mechanism == "PLAIN" || k.Mechanism == oauthBearer) {
+		warnings = append(warnings, fmt.Sprintf("SASL %s without TLS lets anyone on the network read the credentials: set --kafka-tls", k.Mechanism))
+	}
+	if u, err := url.Parse(k.TokenURL); err == nil && u.Scheme == "http" && u.Hostname() != "localhost" {
+		if ip, err := netip.ParseAddr(u.Hostname()); err != nil || !ip.IsLoopback() {
+			warnings = append(warnings, "--sasl-token-url is not https, which lets anyone on the network read the client secret")
+		}
+	}
+	return warnings
+}

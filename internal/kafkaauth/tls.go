@@ -1,0 +1,107 @@
+package kafkaauth
+
+import (
+	"bytes"
+	"crypto"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"slices"
+
+	"ackgate/internal/config"
+	"ackgate/internal/reload"
+)
+
+func tlsConfig(k *config.KafkaSecurity, authorities []*x509.Certificate, read reload.ReadFile) (*tls.Config, error) {
+	c := &tls.Config{MinVersion: max(k.MinTLS, tls.VersionTLS12), MaxVersion: k.MaxTLS, ServerName: k.ServerName}
+	if authorities != nil {
+		c.RootCAs = addAll(x509.NewCertPool(), authorities)
+	}
+	if !k.VerifyHostname {
+		// crypto/tls can only skip both checks, so that of the chain is put back.
+		c.InsecureSkipVerify, c.VerifyConnection = true, verifyChain(c.RootCAs)
+	}
+	if k.Cert.IsSet() {
+		identity, err := loadIdentity(k, read)
+		if err != nil {
+			return nil, err
+		}
+		// Config.Certificates would be withheld from a broker that lists other
+		// authorities, which would then report only a missing certificate.
+		c.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return identity, nil }
+	}
+	return c, nil
+}
+
+func addAll(pool *x509.CertPool, certificates []*x509.Certificate) *x509.CertPool {
+	for _, certificate := range certificates {
+		pool.AddCert(certificate)
+	}
+	return pool
+}
+
+func verifyChain(roots *x509.CertPool) func(tls.ConnectionState) error {
+	return func(state tls.ConnectionState) error {
+		chain := state.PeerCertificates
+		if len(chain) == 0 {
+			return errors.New("the broker presented no certificate")
+		}
+		if _, err := chain[0].Verify(x509.VerifyOptions{Roots: roots, Intermediates: addAll(x509.NewCertPool(), chain[1:])}); err != nil {
+			return &tls.CertificateVerificationError{UnverifiedCertificates: chain, Err: err}
+		}
+		return nil
+	}
+}
+
+// loadAuthorities returns nil for the system's, and never an empty list.
+func loadAuthorities(m config.Material, read reload.ReadFile) ([]*x509.Certificate, error) {
+	if !m.IsSet() {
+		return nil, nil
+	}
+	s, err := open(m, nil, read)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.certificates) == 0 {
+		return nil, fmt.Errorf("%s holds no certificate", describe(m))
+	}
+	return s.certificates, nil
+}
+
+func loadIdentity(k *config.KafkaSecurity, read reload.ReadFile) (*tls.Certificate, error) {
+	keys, err := open(k.Key, &k.KeyPassword, read)
+	if err != nil {
+		return nil, err
+	}
+	signer, ok := keys.key.(crypto.Signer)
+	if !ok {
+		return nil, fmt.Errorf("%s holds no private key", describe(k.Key))
+	}
+	certificates := keys
+	if k.Cert != k.Key {
+		if certificates, err = open(k.Cert, nil, read); err != nil {
+			return nil, err
+		}
+	}
+	all := certificates.certificates
+	if len(all) == 0 {
+		return nil, fmt.Errorf("%s holds no certificate", describe(k.Cert))
+	}
+	next := slices.IndexFunc(all, func(c *x509.Certificate) bool {
+		public, ok := c.PublicKey.(interface{ Equal(crypto.PublicKey) bool })
+		return ok && public.Equal(signer.Public())
+	})
+	if next < 0 {
+		return nil, fmt.Errorf("the key in %s does not belong to a certificate in %s", describe(k.Key), describe(k.Cert))
+	}
+	// A store keeps certificates in any order, and may hold unrelated ones.
+	identity := &tls.Certificate{PrivateKey: signer, Leaf: all[next]}
+	for next >= 0 {
+		last := all[next]
+		identity.Certificate = append(identity.Certificate, last.Raw)
+		all = slices.DeleteFunc(all, last.Equal)
+		next = slices.IndexFunc(all, func(c *x509.Certificate) bool { return bytes.Equal(c.RawSubject, last.RawIssuer) })
+	}
+	return identity, nil
+}
