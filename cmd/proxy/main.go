@@ -26,6 +26,18 @@ func main() {
 }
 
 func run(ctx context.Context, args, env []string, stdout io.Writer) error {
+	var command string
+	var topics []string
+	if len(args) > 0 && (args[0] == "check" || args[0] == "keygen") {
+		command, args = args[0], args[1:]
+	}
+	switch command {
+	case "keygen":
+		return keygen(args, stdout)
+	case "check":
+		args, topics = config.SplitArgs(args)
+	}
+
 	c, err := config.Load(args, env)
 	switch {
 	case errors.Is(err, config.ErrHelp):
@@ -36,6 +48,8 @@ func run(ctx context.Context, args, env []string, stdout io.Writer) error {
 		return err
 	case err != nil:
 		return err
+	case command == "check":
+		return app.Check(ctx, c, topics, stdout)
 	}
 	proxy, err := app.Start(c, env, stdout)
 	if err != nil {

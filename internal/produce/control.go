@@ -3,6 +3,7 @@ package produce
 import (
 	"context"
 	"errors"
+	"maps"
 	"net"
 	"slices"
 	"sync"
@@ -24,12 +25,19 @@ const (
 // control makes every request that is not a write. Each call has a connection
 // to itself, so none waits behind another or behind records.
 type control struct {
-	config  *sarama.Config
+	connector
+	suspect func(address string) // hears of each broker that failed a call
 	dialing atomic.Int32
 
-	mu     sync.Mutex
-	idle   map[string][]*controlConn
-	closed bool
+	mu            sync.Mutex
+	idle          map[string][]*controlConn
+	closed        bool
+	refusedLogins map[string]refusedLogin
+}
+
+type refusedLogin struct {
+	err error
+	at  time.Time
 }
 
 type controlConn struct {
@@ -38,51 +46,74 @@ type controlConn struct {
 	dialed atomic.Bool
 }
 
-func newControl(config *sarama.Config) *control {
-	return &control{config: config, idle: map[string][]*controlConn{}}
+func newControl(connections connector, suspect func(address string)) *control {
+	return &control{connector: connections, suspect: suspect, refusedLogins: map[string]refusedLogin{}, idle: map[string][]*controlConn{}}
 }
 
 // call runs use with a connection to address. It returns promptly when ctx
 // ends, with errSilent if the broker had accepted the connection.
 func (c *control) call(ctx context.Context, address string, use func(*sarama.Broker) error) error {
-	for {
-		conn, reused := c.takeIdle(address)
-		if !reused {
-			conn = c.open(address)
-		}
-		stop := context.AfterFunc(ctx, conn.abort)
-		err := use(conn.broker)
-		if stop() && err == nil {
-			c.keepIdle(conn)
-			return nil
-		}
-		conn.close()
-		_, fromKafka := errors.AsType[sarama.KError](err)
-		switch {
-		case err != nil && ctx.Err() != nil && conn.dialed.Load():
-			return errSilent
-		case err == nil || ctx.Err() != nil || fromKafka || !reused:
+	err := c.callQuietly(ctx, address, use)
+	// A call that lost a race says nothing against its broker.
+	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
+		c.suspect(address)
+	}
+	return err
+}
+
+func (c *control) callQuietly(ctx context.Context, address string, use func(*sarama.Broker) error) error {
+	for conn := c.takeIdle(address); conn != nil; conn = c.takeIdle(address) {
+		err := c.callOn(ctx, conn, use)
+		if _, fromKafka := errors.AsType[sarama.KError](err); err == nil || ctx.Err() != nil || fromKafka {
 			return err
 		}
 		// The broker may have closed the connection while it was idle.
 	}
+	c.mu.Lock()
+	refused := c.refusedLogins[address]
+	c.mu.Unlock()
+	if time.Since(refused.at) < loginInterval {
+		return refused.err
+	}
+	err := c.callOn(ctx, c.connect(address), use)
+	if loginFailed(err) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.refusedLogins[address] = refusedLogin{err, time.Now()}
+	}
+	return err
 }
 
-func (c *control) open(address string) *controlConn {
+func (c *control) callOn(ctx context.Context, conn *controlConn, use func(*sarama.Broker) error) error {
+	stop := context.AfterFunc(ctx, conn.abort)
+	err := use(conn.broker)
+	if stop() && err == nil {
+		c.keepIdle(conn)
+		return nil
+	}
+	conn.close()
+	if err != nil && ctx.Err() != nil && conn.dialed.Load() {
+		return errSilent
+	}
+	return err
+}
+
+func (c *control) connect(address string) *controlConn {
 	life, abort := context.WithCancel(context.Background())
 	conn := &controlConn{broker: sarama.NewBroker(address), abort: abort}
-	// Open fails only for a config that New refused, or when called twice. A
-	// failed dial shows in the first request.
-	_ = conn.broker.Open(withDialer(c.config, func(network, address string) (net.Conn, error) {
-		c.dialing.Add(1)
-		defer c.dialing.Add(-1)
-		socket, err := brokerDialer.DialContext(life, network, address)
+	c.dialing.Add(1)
+	// open fails only for a config that is refused, and then dials nothing. That
+	// and a failed dial show in the first request.
+	if c.open(life, conn.broker, func(socket net.Conn, err error) (net.Conn, error) {
+		c.dialing.Add(-1)
 		if err == nil {
 			conn.dialed.Store(true)
 			context.AfterFunc(life, func() { _ = socket.Close() })
 		}
 		return socket, err
-	}))
+	}) != nil {
+		c.dialing.Add(-1)
+	}
 	return conn
 }
 
@@ -99,15 +130,15 @@ func (conn *controlConn) close() {
 	_ = conn.broker.Close()
 }
 
-func (c *control) takeIdle(address string) (*controlConn, bool) {
+func (c *control) takeIdle(address string) *controlConn {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	idle := c.idle[address]
 	if len(idle) == 0 {
-		return nil, false
+		return nil
 	}
 	c.idle[address] = idle[:len(idle)-1]
-	return idle[len(idle)-1], true
+	return idle[len(idle)-1]
 }
 
 func (c *control) keepIdle(conn *controlConn) {
@@ -124,6 +155,7 @@ func (c *control) keepIdle(conn *controlConn) {
 func (c *control) keepOnly(addresses []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	maps.DeleteFunc(c.refusedLogins, func(_ string, refused refusedLogin) bool { return time.Since(refused.at) > loginInterval })
 	for address, idle := range c.idle {
 		if slices.Contains(addresses, address) {
 			continue

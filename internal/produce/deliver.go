@@ -46,6 +46,14 @@ const hangUpGrace = 100 * time.Millisecond
 // are nil if no record was queued, and otherwise one for each record, in order.
 // Records that share a partition keep their order.
 func (e *Engine) Produce(ctx context.Context, batch Batch) ([]Result, *Error) {
+	results, err := e.deliver(ctx, batch)
+	if err != nil && err.Code == NotAuthorized {
+		e.logMissingACL(batch.Topic)
+	}
+	return results, err
+}
+
+func (e *Engine) deliver(ctx context.Context, batch Batch) ([]Result, *Error) {
 	started := time.Now()
 	topic, err := e.admit(ctx, &batch, started)
 	if err != nil {

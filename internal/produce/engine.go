@@ -44,38 +44,40 @@ type Settings struct {
 
 // Engine is safe for concurrent use.
 type Engine struct {
-	settings Settings
-	log      *zap.Logger
-	metrics  *metrics
-	tasks    *tasks
-	changes  *broadcast // something that a lane may wait for has changed
-	control  *control
-	view     *view
-	health   *health
-	pool     *pool
-	lanes    laneTable
-	readers  chan struct{}
+	settings  Settings
+	log       *zap.Logger
+	metrics   *metrics
+	tasks     *tasks
+	changes   *broadcast // something that a lane may wait for has changed
+	control   *control
+	view      *view
+	health    *health
+	diagnosis *diagnosis
+	pool      *pool
+	lanes     laneTable
+	readers   chan struct{}
 }
 
 // New starts an Engine. It does not wait for Kafka, and works once Kafka does.
 func New(settings Settings, log *zap.Logger, registry prometheus.Registerer) (*Engine, error) {
-	connections, err := connectionConfig(settings)
+	connections, err := newConnector(settings)
 	if err != nil {
-		return nil, fmt.Errorf("settings for Kafka: %w", err)
+		return nil, err
 	}
 	e := &Engine{
 		settings: settings,
 		log:      log,
 		tasks:    newTasks(context.Background()),
 		changes:  newBroadcast(),
-		control:  newControl(connections),
 		lanes:    laneTable{all: map[laneKey]*lane{}, parked: map[*lane]struct{}{}},
 		readers:  make(chan struct{}, concurrentReads),
 	}
+	e.diagnosis = &diagnosis{engine: e, brokers: map[string]*finding{}}
+	e.control = newControl(connections, e.diagnosis.suspect)
 	e.view = newView(settings, e.control, e.changes, log)
 	e.health = newHealth(e.control, e.view, e.tasks)
 	e.metrics = newMetrics(registry, e.view)
-	e.pool = newPool(e, connections)
+	e.pool = newPool(e)
 
 	e.tasks.start(e.view.refreshLoop)
 	e.tasks.start(e.view.lookupLoop)

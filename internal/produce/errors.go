@@ -116,13 +116,19 @@ var (
 	errSilent  = errors.New("no answer on an open connection")
 )
 
+var errNotAuthenticated = errors.New("authentication failed")
+
 func connectionTrouble(whom string, err error) *Error {
 	failed, isNetwork := errors.AsType[*net.OpError](err)
 	connected := !isNetwork || failed.Op != "dial"
 	if errors.Is(err, errSilent) || connected && (errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, context.DeadlineExceeded)) {
 		return heldUp(BrokerSlow, "%s is not answering; check its load and the network, or allow a longer timeout_ms", whom)
 	}
-	return heldUp(BrokerUnreachable, "%s cannot be reached (%v); check that it is up, and that this proxy can connect to its advertised address", whom, err)
+	// Such an error can quote the proxy's user name or identity provider.
+	if loginFailed(err) {
+		err = errNotAuthenticated
+	}
+	return heldUp(BrokerUnreachable, "%s cannot be reached (%v); this proxy's log and ackgate check say why, and what to change", whom, err)
 }
 
 // neverAppended reports whether Kafka gives this error only before it appends

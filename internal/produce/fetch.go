@@ -14,7 +14,8 @@ const fetchBytes = 1 << 20
 // A partitionLog reads one partition from its leader, as a read_committed
 // consumer does.
 type partitionLog struct {
-	broker *sarama.Broker
+	broker  *sarama.Broker
+	version sarama.KafkaVersion
 	partitionID
 }
 
@@ -27,7 +28,7 @@ func (log partitionLog) bounds() (start, end int64, err error) {
 }
 
 func (log partitionLog) offsetAt(time int64) (int64, error) {
-	request := &sarama.OffsetRequest{Version: 3, IsolationLevel: sarama.ReadCommitted}
+	request := &sarama.OffsetRequest{Version: 2, IsolationLevel: sarama.ReadCommitted}
 	request.AddBlock(log.topic, log.number, time, 1)
 	response, err := log.broker.GetAvailableOffsets(request)
 	if err != nil {
@@ -46,6 +47,10 @@ func (log partitionLog) offsetAt(time int64) (int64, error) {
 func (log partitionLog) fetch(offset int64) (*sarama.FetchResponseBlock, error) {
 	const noSession, anyLeaderEpoch = -1, -1
 	request := &sarama.FetchRequest{Version: 10, MaxBytes: fetchBytes, Isolation: sarama.ReadCommitted, SessionEpoch: noSession}
+	// Version 10 is the first that may return zstd, and 4 the first that knows transactions.
+	if !log.version.IsAtLeast(sarama.V2_1_0_0) {
+		request.Version = 4
+	}
 	request.AddBlock(log.topic, log.number, offset, fetchBytes, anyLeaderEpoch)
 	response, err := log.broker.Fetch(request)
 	if err != nil {

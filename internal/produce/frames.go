@@ -17,6 +17,9 @@ import (
 // largestAnswer is far above any answer on a producer's connection.
 const largestAnswer = 16 << 20
 
+// An answer starts with these.
+const sizeAndCorrelationID = 8
+
 var errBadFrame = errors.New("malformed Kafka frame")
 
 // readFrame returns a whole frame, with its size prefix.
@@ -27,7 +30,7 @@ func readFrame(r io.Reader) ([]byte, error) {
 	}
 	size := binary.BigEndian.Uint32(prefix[:])
 	if size > largestAnswer {
-		return nil, fmt.Errorf("%w: this may not be a plain-text Kafka listener", errBadFrame)
+		return nil, fmt.Errorf("%w: the port may speak TLS or another protocol", errBadFrame)
 	}
 	frame := append(make([]byte, 0, 4+size), prefix[:]...)[:4+size]
 	_, err := io.ReadFull(r, frame[4:])
@@ -38,8 +41,8 @@ func readFrame(r io.Reader) ([]byte, error) {
 // correlation id (4) and the length of its client id (2).
 const requestPreamble = 14
 
-func isProduceRequest(frame []byte) bool {
-	return len(frame) >= requestPreamble && kmsg.Key(binary.BigEndian.Uint16(frame[4:])) == kmsg.Produce
+func isRequestFor(key kmsg.Key, frame []byte) bool {
+	return len(frame) >= requestPreamble && kmsg.Key(binary.BigEndian.Uint16(frame[4:])) == key
 }
 
 func parseProduceRequest(frame []byte) (*produceRequest, error) {
@@ -72,7 +75,6 @@ type produceResponse struct {
 }
 
 func parseProduceResponse(frame []byte, version int16) (*produceResponse, error) {
-	const sizeAndCorrelationID = 8
 	decoded := kmsg.ProduceResponse{Version: version}
 	body, err := skipHeader(frame, sizeAndCorrelationID, decoded.IsFlexible())
 	if err != nil {

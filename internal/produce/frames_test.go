@@ -40,7 +40,7 @@ func TestFramesAreReadAtEveryVersion(t *testing.T) {
 		frame, size := requestFrame(version)
 		request, err := parseProduceRequest(frame)
 		batch := wireBatch{records: 7, bytes: size}
-		if err != nil || !isProduceRequest(frame) || !maps.Equal(request.batches, map[partitionID]wireBatch{{"a", 0}: batch, {"a", 5}: batch}) {
+		if err != nil || !isRequestFor(kmsg.Produce, frame) || !maps.Equal(request.batches, map[partitionID]wireBatch{{"a", 0}: batch, {"a", 5}: batch}) {
 			t.Errorf("request v%d: %+v, %v", version, request, err)
 		}
 		response, err := parseProduceResponse(responseFrame(version), version)
@@ -74,7 +74,7 @@ func FuzzFrames(f *testing.F) {
 		if response, err := parseProduceResponse(frame, version); err == nil && response == nil {
 			t.Fatal("an answer gave neither a response nor an error")
 		}
-		if isProduceRequest(frame) {
+		if isRequestFor(kmsg.Produce, frame) {
 			if request, err := parseProduceRequest(frame); (request == nil) == (err == nil) {
 				t.Fatalf("a request gave %v and %v", request, err)
 			}

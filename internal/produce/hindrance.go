@@ -14,15 +14,11 @@ func (l *lane) hindrance(r *run, now time.Time) *Error {
 	if gone != nil {
 		return heldUp(NoLeader, "%s", gone.Detail)
 	}
-	partition := &topic.Partitions[l.number]
-	if partition.address == "" {
-		return heldUp(NoLeader, "%s has no leader; restore one of its replicas, which are on brokers %v", l.partitionID, partition.Replicas)
-	}
-	if topic.underReplicated(l.number, l.acks) {
-		return heldUp(TooFewReplicas, "%s has %d in-sync replicas, and its min.insync.replicas is %d; restore the missing brokers, or send with acks=1 if one copy is enough",
-			l.partitionID, len(partition.InSync), topic.Config.MinInSync)
+	if obstacle := topic.obstacle(l.number, l.acks); obstacle != nil {
+		return obstacle
 	}
 
+	partition := &topic.Partitions[l.number]
 	leader := fmt.Sprintf("the leader of %s at %s", l.partitionID, partition.address)
 	waited := now.Sub(r.delivery.queuedAt)
 	p, err := l.slot.state()

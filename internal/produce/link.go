@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/IBM/sarama"
-	"go.uber.org/zap"
 )
 
 const (
@@ -73,8 +72,7 @@ func (k *link) connect(ctx context.Context) {
 	e := k.producer.engine
 	// The Broker is reused, so that sarama need not fail a batch to find the new socket.
 	_ = k.broker.Close()
-	err := k.broker.Open(withDialer(k.producer.slot.connections, func(network, address string) (net.Conn, error) {
-		socket, err := brokerDialer.DialContext(ctx, network, address)
+	err := e.control.open(ctx, k.broker, func(socket net.Conn, err error) (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
@@ -83,7 +81,7 @@ func (k *link) connect(ctx context.Context) {
 		defer k.mu.Unlock()
 		k.dialed = w
 		return w, nil
-	}))
+	})
 	if err == nil {
 		_, err = k.broker.Connected()
 	}
@@ -97,13 +95,15 @@ func (k *link) connect(ctx context.Context) {
 	if err == nil {
 		k.wire.Store(k.dialed)
 	} else {
-		if k.redialAt.IsZero() && ctx.Err() == nil {
-			e.log.Warn("cannot connect to a broker", zap.String("broker", k.broker.Addr()), zap.Error(err))
+		if ctx.Err() == nil {
+			e.diagnosis.suspect(k.broker.Addr())
 		}
 		k.failedAt = time.Now()
 	}
 	k.connecting, k.err, k.redialAt = time.Time{}, err, time.Time{}
-	if err != nil {
+	if loginFailed(err) {
+		k.redialAt = k.failedAt.Add(loginInterval)
+	} else if err != nil {
 		k.redialAt = k.failedAt.Add(redialInterval)
 	}
 }

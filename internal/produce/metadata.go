@@ -3,6 +3,7 @@ package produce
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -50,13 +51,8 @@ func (v *view) fetchTopics(ctx context.Context, names []string, create, rotate b
 	}
 
 	response := first.Load()
-	addresses, brokers := map[int32]string{}, []string{}
-	for _, broker := range response.Brokers {
-		addresses[broker.ID()] = broker.Addr()
-		brokers = append(brokers, broker.Addr())
-	}
-	slices.Sort(brokers)
-	v.markUp(from, slices.Compact(brokers))
+	addresses := brokerAddresses(response)
+	v.markUp(from, slices.Compact(slices.Sorted(maps.Values(addresses))))
 
 	answer := &metadata{from: from, askedAt: askedAt, topics: map[string]*Topic{}, refused: map[string]*Error{}}
 	for _, topic := range response.Topics {
@@ -72,33 +68,50 @@ func (v *view) fetchTopics(ctx context.Context, names []string, create, rotate b
 	return answer, nil
 }
 
+func brokerAddresses(response *sarama.MetadataResponse) map[int32]string {
+	addresses := map[int32]string{}
+	for _, broker := range response.Brokers {
+		addresses[broker.ID()] = broker.Addr()
+	}
+	return addresses
+}
+
 // fetchConfigs returns the configs that Kafka shows of the answer's topics.
 // Writing works without them, so a failure only leaves topics out.
-func (v *view) fetchConfigs(ctx context.Context, answer *metadata) map[string]*TopicConfig {
+func (v *view) fetchConfigs(ctx context.Context, answer *metadata) (configs map[string]*TopicConfig) {
 	if len(answer.topics) == 0 {
 		return nil
 	}
-	request := &sarama.DescribeConfigsRequest{Version: 2}
-	for name := range answer.topics {
-		request.Resources = append(request.Resources, &sarama.ConfigResource{Type: sarama.TopicResource, Name: name, ConfigNames: topicConfigNames})
-	}
 	ctx, cancel := context.WithTimeout(ctx, configTimeout)
 	defer cancel()
-	configs := map[string]*TopicConfig{}
-	_ = v.control.call(ctx, answer.from, func(broker *sarama.Broker) error {
-		response, err := broker.DescribeConfigs(request)
-		if err != nil {
-			return err
-		}
-		for _, resource := range response.Resources {
-			switch sarama.KError(resource.ErrorCode) {
-			case sarama.ErrNoError:
-				configs[resource.Name] = newTopicConfig(resource.Configs)
-			case sarama.ErrTopicAuthorizationFailed:
-				configs[resource.Name] = nil
-			}
-		}
-		return nil
+	_ = v.control.callQuietly(ctx, answer.from, func(broker *sarama.Broker) (err error) {
+		configs, err = describeConfigs(broker, v.control.config.Version, slices.Collect(maps.Keys(answer.topics)))
+		return err
 	})
 	return configs
+}
+
+// describeConfigs gives nil for a topic whose config is hidden.
+func describeConfigs(broker *sarama.Broker, version sarama.KafkaVersion, topics []string) (map[string]*TopicConfig, error) {
+	request := &sarama.DescribeConfigsRequest{}
+	if version.IsAtLeast(sarama.V1_1_0_0) {
+		request.Version = 1
+	}
+	for _, name := range topics {
+		request.Resources = append(request.Resources, &sarama.ConfigResource{Type: sarama.TopicResource, Name: name, ConfigNames: topicConfigNames})
+	}
+	response, err := broker.DescribeConfigs(request)
+	if err != nil {
+		return nil, err
+	}
+	configs := map[string]*TopicConfig{}
+	for _, resource := range response.Resources {
+		switch sarama.KError(resource.ErrorCode) {
+		case sarama.ErrNoError:
+			configs[resource.Name] = newTopicConfig(resource.Configs)
+		case sarama.ErrTopicAuthorizationFailed:
+			configs[resource.Name] = nil
+		}
+	}
+	return configs, nil
 }

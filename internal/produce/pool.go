@@ -29,11 +29,10 @@ type pool struct {
 // A slot builds its producer when it is first needed, and another when that
 // one is retired.
 type slot struct {
-	engine      *Engine
-	acks        Acks
-	config      *sarama.Config
-	connections *sarama.Config
-	current     atomic.Pointer[producer]
+	engine  *Engine
+	acks    Acks
+	config  *sarama.Config
+	current atomic.Pointer[producer]
 
 	mu       sync.Mutex
 	building bool
@@ -41,12 +40,12 @@ type slot struct {
 	err      error // of the last build
 }
 
-func newPool(e *Engine, connections *sarama.Config) *pool {
+func newPool(e *Engine) *pool {
 	p := &pool{producers: map[*producer]struct{}{}}
 	for acks := range acksLevels {
-		config := producerConfig(connections, e.settings, acks)
+		config := producerConfig(e.control.config, e.settings, acks)
 		for range e.settings.PoolSize {
-			p.slots[acks] = append(p.slots[acks], &slot{engine: e, acks: acks, config: config, connections: connections})
+			p.slots[acks] = append(p.slots[acks], &slot{engine: e, acks: acks, config: config})
 		}
 	}
 	return p

@@ -96,7 +96,7 @@ func (e *Engine) readPartition(ctx context.Context, topic *Topic, request ReadRe
 		return page, setback(partition, sarama.ErrLeaderNotAvailable)
 	}
 	err := e.control.call(ctx, address, func(broker *sarama.Broker) error {
-		log := partitionLog{broker, partition}
+		log := partitionLog{broker, e.control.config.Version, partition}
 		start, end, err := log.bounds()
 		if err != nil {
 			return err

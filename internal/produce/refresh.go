@@ -50,6 +50,7 @@ func (v *view) refresh(ctx context.Context, names []string, rotate bool) (*metad
 	overdue := time.AfterFunc(downAfter, func() {
 		defer close(noted)
 		v.markDown(v.control.silence())
+		v.control.suspect(v.candidates(rotate)[0])
 	})
 	answer, err := v.fetchTopics(ctx, names, false, rotate)
 	if !overdue.Stop() {

@@ -1,7 +1,7 @@
 package produce
 
 import (
-	"net"
+	"fmt"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -31,22 +31,32 @@ const (
 	saramaRetryLimit = 300
 )
 
-// connectionConfig has what every connection to a broker shares.
-func connectionConfig(s Settings) (*sarama.Config, error) {
+// newConnector sets what every connection to a broker shares.
+func newConnector(s Settings) (connector, error) {
 	c := sarama.NewConfig()
 	c.ClientID = s.ClientID
 	// The newest version that is asked for; each broker's own limits lower it.
 	c.Version = sarama.V2_8_0_0
-	c.ApiVersionsRequest = true
+	if s.KafkaVersion != "" {
+		var err error
+		if c.Version, err = sarama.ParseKafkaVersion(s.KafkaVersion); err != nil {
+			return connector{}, fmt.Errorf("--kafka-version: %w", err)
+		}
+	}
+	// sarama asks for a broker's limits in a form that came with 2.4.
+	c.ApiVersionsRequest = c.Version.IsAtLeast(sarama.V2_4_0_0)
 	// With one request at a time, a retry cannot overtake a later batch, and
 	// wire.go knows which request an answer is for.
 	c.Net.MaxOpenRequests = 1
 	c.Net.WriteTimeout = s.RequestTimeout + answerGrace
 	c.Net.ReadTimeout = max(s.RequestTimeout+answerGrace, connectTimeout)
 	if err := c.Producer.Compression.UnmarshalText([]byte(s.Compression)); err != nil {
-		return nil, err
+		return connector{}, err
 	}
-	return c, c.Validate()
+	if err := c.Validate(); err != nil {
+		return connector{}, fmt.Errorf("settings for Kafka: %w", err)
+	}
+	return connector{c, s.Credentials}, nil
 }
 
 // producerConfig sets everything that delivery depends on.
@@ -75,22 +85,4 @@ func producerConfig(connections *sarama.Config, s Settings, acks Acks) *sarama.C
 	// one stuck partition never blocks the goroutines that all of them share.
 	c.ChannelBufferSize = windowRecords + 2*saramaRetryLimit
 	return &c
-}
-
-// withDialer returns a copy of c whose connections come from dial.
-func withDialer(c *sarama.Config, dial dialFunc) *sarama.Config {
-	dialing := *c
-	dialing.Net.Proxy.Enable, dialing.Net.Proxy.Dialer = true, dial
-	return &dialing
-}
-
-type dialFunc func(network, address string) (net.Conn, error)
-
-func (d dialFunc) Dial(network, address string) (net.Conn, error) { return d(network, address) }
-
-// brokerDialer's keep-alive probes keep an idle connection open through
-// firewalls, and find one that died without a word.
-var brokerDialer = net.Dialer{
-	Timeout:         connectTimeout,
-	KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 10 * time.Second, Interval: 5 * time.Second, Count: 3},
 }

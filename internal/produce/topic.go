@@ -69,6 +69,18 @@ func (t *Topic) accepts(partition int32, acks Acks) bool {
 	return t.Partitions[partition].address != "" && !t.underReplicated(partition, acks)
 }
 
+// obstacle says why accepts is false, or nil.
+func (t *Topic) obstacle(number int32, acks Acks) *Error {
+	switch id, partition := (partitionID{t.Name, number}), &t.Partitions[number]; {
+	case partition.address == "":
+		return heldUp(NoLeader, "%s has no leader; restore one of its replicas, which are on brokers %v", id, partition.Replicas)
+	case t.underReplicated(number, acks):
+		return heldUp(TooFewReplicas, "%s has %d in-sync replicas, and its min.insync.replicas is %d; restore the missing brokers, or send with acks=1 if one copy is enough",
+			id, len(partition.InSync), t.Config.MinInSync)
+	}
+	return nil
+}
+
 func (t *Topic) healthy() bool {
 	for i := range t.Partitions {
 		if !t.accepts(int32(i), AcksAll) {

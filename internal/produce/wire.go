@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/IBM/sarama"
+	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 var (
@@ -31,6 +32,8 @@ type wire struct {
 	end    context.CancelCauseFunc
 	frames chan []byte
 	unread []byte // the rest of the frame that sarama is reading
+
+	authenticating atomic.Bool
 
 	// mu is held while flights are told, so they have heard before sarama acts.
 	mu      sync.Mutex
@@ -74,7 +77,8 @@ func (w *wire) Write(frame []byte) (int, error) {
 	if w.life.Err() != nil {
 		return 0, net.ErrClosed
 	}
-	if !isProduceRequest(frame) {
+	if !isRequestFor(kmsg.Produce, frame) {
+		w.authenticating.Store(isRequestFor(kmsg.SASLAuthenticate, frame))
 		return w.Conn.Write(frame)
 	}
 	request, err := w.clear(frame)
@@ -140,6 +144,9 @@ func (w *wire) awaitFrame(request *produceRequest) []byte {
 	limit := connectTimeout
 	if request != nil {
 		limit = w.link.producer.engine.settings.RequestTimeout + answerGrace - time.Since(request.sentAt)
+	} else if w.authenticating.Load() {
+		// A broker may have to ask another service.
+		limit = tokenTimeout
 	}
 	timer := time.NewTimer(limit)
 	defer timer.Stop()

@@ -34,6 +34,9 @@ type Options struct {
 	// Properties adds to or overrides the broker settings. The controller gets
 	// them too, since it is what applies some, such as min.insync.replicas.
 	Properties map[string]string
+	// Listeners gives a single broker further listeners, as name to security
+	// protocol. The cluster's own clients stay on the plain one.
+	Listeners map[string]string
 }
 
 // Cluster is a running Kafka cluster.
@@ -79,6 +82,12 @@ func (c *Cluster) start(opts Options) error {
 	controller, err := c.layOutNodes(opts.Brokers)
 	if err != nil {
 		return err
+	}
+	c.brokers[0].listeners = map[string]string{}
+	for name := range opts.Listeners {
+		if c.brokers[0].listeners[name], err = c.reserveAddr(); err != nil {
+			return err
+		}
 	}
 	if err := c.launchNodes(controller, opts); err != nil {
 		return err
@@ -168,6 +177,9 @@ func (c *Cluster) Close() {
 
 // Addrs returns the host:port of every broker, live or not, in order of id.
 func (c *Cluster) Addrs() []string { return addrsOf(c.brokers) }
+
+// ListenerAddr returns the host:port of one of Options.Listeners.
+func (c *Cluster) ListenerAddr(name string) string { return c.brokers[0].listeners[name] }
 
 // Admin returns a client that belongs to the cluster and is closed with it.
 // Unlike the cluster's own methods, it may send a request to a paused broker.

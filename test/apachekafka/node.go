@@ -14,8 +14,9 @@ var errNotRunning = errors.New("not running")
 // node is one Kafka server, whose address and data outlast its processes.
 type node struct {
 	id             int
-	brokerAddr     string // empty without the broker role
-	controllerAddr string // empty without the controller role
+	brokerAddr     string            // empty without the broker role
+	controllerAddr string            // empty without the controller role
+	listeners      map[string]string // further addresses, by name
 	dir            string
 	jvm            jvm
 

@@ -19,6 +19,11 @@ func settingsFor(n, controller *node, opts Options) []byte {
 		roles = append(roles, "controller")
 		listeners = append(listeners, "CONTROLLER://"+n.controllerAddr)
 	}
+	protocols := "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT"
+	for name, address := range n.listeners {
+		listeners = append(listeners, name+"://"+address)
+		protocols += "," + name + ":" + opts.Listeners[name]
+	}
 	internalReplicas := strconv.Itoa(min(opts.Brokers, 3))
 
 	settings := map[string]string{
@@ -26,7 +31,7 @@ func settingsFor(n, controller *node, opts Options) []byte {
 		"process.roles":                  strings.Join(roles, ","),
 		"listeners":                      strings.Join(listeners, ","),
 		"advertised.listeners":           strings.Join(listeners, ","),
-		"listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT",
+		"listener.security.protocol.map": protocols,
 		"controller.listener.names":      "CONTROLLER",
 		"controller.quorum.voters":       fmt.Sprintf("%d@%s", controller.id, controller.controllerAddr),
 		"log.dirs":                       n.dataDir(),

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"ackgate/test/fakekafka"
+	"ackgate/test/pki"
 	"ackgate/test/proxytest"
 )
 
@@ -61,4 +63,34 @@ func TestDevSaysThatDataIsInMemory(t *testing.T) {
 	if log := proxy.Log(); !strings.Contains(log, "in memory only") || !strings.Contains(log, "curl "+proxy.URL+"/topics/orders/records -d") {
 		t.Errorf("it printed:\n%s", log)
 	}
+}
+
+func TestCommands(t *testing.T) {
+	t.Parallel()
+	program := proxytest.Build(t)
+	kafka := fakekafka.Start(t, 1)
+	kafka.AddTopic("t", 1)
+	run := func(args ...string) (string, error) {
+		command := exec.Command(program, args...)
+		command.Env = []string{}
+		output, err := command.CombinedOutput()
+		return string(output), err
+	}
+
+	if output, err := run("check", "t", "--brokers", kafka.Addrs()[0]); err != nil || !strings.Contains(output, `ok    topic "t"`) {
+		t.Errorf("check: %v\n%s", err, output)
+	}
+	if output, err := run("check", kafka.Flag(), "t", "u"); err == nil || !strings.Contains(output, `no topic "u"`) {
+		t.Errorf("check of a missing topic: %v\n%s", err, output)
+	}
+
+	output, err := run("keygen", "shop")
+	made := regexp.MustCompile(`(?s)\n  (\S+)\n.*\n(clients:.*)`).FindStringSubmatch(output)
+	if err != nil || made == nil {
+		t.Fatalf("keygen: %v\n%s", err, output)
+	}
+	config := pki.Mount(t, map[string]string{"config.yaml": strings.Replace(made[2], "[]", "[t]", 1)}).Path("config.yaml")
+	proxy := proxytest.Start(t, kafka.Flag(), "--config="+config)
+	proxy.Write("t", one).Want(401, "unauthenticated")
+	proxy.Write("t", one, "Authorization", "Bearer "+made[1]).WantOK()
 }

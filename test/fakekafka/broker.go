@@ -1,6 +1,7 @@
 package fakekafka
 
 import (
+	"crypto/tls"
 	"maps"
 	"net"
 	"slices"
@@ -71,6 +72,9 @@ func (b *Broker) acceptFrom(listener net.Listener) {
 		socket, err := listener.Accept()
 		if err != nil {
 			return
+		}
+		if b.cluster.tls != nil {
+			socket = tls.Server(socket, b.cluster.tls)
 		}
 		c := &conn{Conn: socket, broker: b}
 		b.mu.Lock()

@@ -2,6 +2,7 @@
 package fakekafka
 
 import (
+	"crypto/tls"
 	"net"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 type Cluster struct {
 	*kfake.Cluster
 	t       testing.TB
+	tls     *tls.Config
 	Brokers []*Broker
 
 	mu       sync.Mutex
@@ -36,7 +38,13 @@ type Batch struct {
 // Start runs a cluster until the test ends.
 func Start(t testing.TB, brokers int, options ...kfake.Opt) *Cluster {
 	t.Helper()
-	c := &Cluster{t: t}
+	return StartTLS(t, brokers, nil, options...)
+}
+
+// StartTLS is Start for brokers that speak TLS, unless config is nil.
+func StartTLS(t testing.TB, brokers int, config *tls.Config, options ...kfake.Opt) *Cluster {
+	t.Helper()
+	c := &Cluster{t: t, tls: config}
 	listen := func(string, string) (net.Listener, error) {
 		b, err := newBroker(c, len(c.Brokers))
 		c.Brokers = append(c.Brokers, b)

@@ -53,6 +53,10 @@ func (c *conn) readFrame() ([]byte, error) {
 	if _, err := io.ReadFull(c.Conn, frame); err != nil {
 		return nil, err
 	}
+	// As Kafka does, which is how it meets a TLS handshake on a plain port.
+	if binary.BigEndian.Uint32(frame) > 100<<20 {
+		return nil, io.ErrUnexpectedEOF
+	}
 	// Waiting here lets a large request fill the socket, as at a stopped process.
 	c.broker.running()
 	frame = append(frame, make([]byte, binary.BigEndian.Uint32(frame))...)

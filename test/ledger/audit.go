@@ -48,7 +48,7 @@ type Entry struct {
 }
 
 // ReadLog returns the topic's records, in order within each partition.
-func (l *Ledger) ReadLog(t testing.TB, brokers []string) []Entry {
+func (l *Ledger) ReadLog(t testing.TB, brokers []string, options ...kgo.Opt) []Entry {
 	t.Helper()
 	var log []Entry
 	proxytest.ScanLog(t, brokers, l.load.Topic, func(record *kgo.Record) {
@@ -57,15 +57,15 @@ func (l *Ledger) ReadLog(t testing.TB, brokers []string) []Entry {
 			t.Fatalf("the log holds %q: %v", record.Value, err)
 		}
 		log = append(log, Entry{id[0], id[1], id[2], record.Partition, record.Offset})
-	})
+	}, options...)
 	return log
 }
 
 // Audit stops the load and compares its notes with the topic.
-func (l *Ledger) Audit(t testing.TB, brokers []string) Report {
+func (l *Ledger) Audit(t testing.TB, brokers []string, options ...kgo.Opt) Report {
 	t.Helper()
 	l.Stop()
-	report := Compare(l.Requests, l.ReadLog(t, brokers))
+	report := Compare(l.Requests, l.ReadLog(t, brokers, options...))
 	t.Logf("acks=%s: %s", l.load.Acks, report)
 	return report
 }

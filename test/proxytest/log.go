@@ -25,11 +25,11 @@ func KafkaClient(t testing.TB, brokers []string, options ...kgo.Opt) *kgo.Client
 
 // ScanLog visits every record that a topic holds now, in order within each
 // partition. The topic must have no transactions.
-func ScanLog(t testing.TB, brokers []string, topic string, visit func(*kgo.Record)) {
+func ScanLog(t testing.TB, brokers []string, topic string, visit func(*kgo.Record), options ...kgo.Opt) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), 4*Patience)
 	defer cancel()
-	client := KafkaClient(t, brokers, kgo.FetchMaxWait(50*time.Millisecond))
+	client := KafkaClient(t, brokers, append(options, kgo.FetchMaxWait(50*time.Millisecond))...)
 	defer client.Close()
 
 	var ends kadm.ListedOffsets
