@@ -1,0 +1,70 @@
+{{/*
+The program's settings as JSON, all of them text: "flags" and "file".
+
+Those that the pod's spec depends on are flags, even at their defaults. A flag
+outranks a variable, so no Secret in envFrom, and no image with other defaults,
+can make the program disagree with the ports, grace period or memory.
+*/}}
+{{- define "ackgate.settings" -}}
+  {{- $flags := dict "drain_delay" "5s" "delivery_timeout" "" "buffer_memory" "64MiB" -}}
+  {{- $file := dict "brokers" (include "ackgate.brokers" .) -}}
+
+  {{- /* The program ignores case, "_" and "-" in a key, so keys are compared without them. */ -}}
+  {{- $spelled := dict "draindelay" "drain_delay" "deliverytimeout" "delivery_timeout" "maxdeliverytimeout" "max_delivery_timeout" "buffermemory" "buffer_memory" -}}
+  {{- $refused := dict
+    "brokers" "use the value brokers"
+    "listen" "the pod listens on 8080, and service.port chooses what callers use"
+    "adminlisten" "the probes need it on 8081"
+    "config" "the chart writes that file from the value config"
+    "dev" "each pod would keep its records in its own memory" -}}
+
+  {{- $given := dict -}}
+  {{- range $key, $value := .Values.config -}}
+    {{- $bare := regexReplaceAll `[_-]` ($key | trim | lower) "" -}}
+    {{- if not (kindIs "invalid" $value) -}}
+      {{- with get $refused $bare }}{{ fail (printf "config.%s cannot be set: %s" $key .) }}{{ end -}}
+      {{- with get $given $bare }}{{ fail (printf "config.%s and config.%s are one setting: keep one of them" . $key) }}{{ end -}}
+      {{- $_ := set $given $bare $key -}}
+      {{- $name := get $spelled $bare | default $key -}}
+      {{- $_ = set (ternary $flags $file (hasKey $flags $name)) $name (include "ackgate.text" $value) -}}
+    {{- end -}}
+  {{- end -}}
+
+  {{- range .Values.env -}}
+    {{- $key := trimPrefix "ACKGATE_" .name | lower -}}
+    {{- if and (hasPrefix "ACKGATE_" .name) (has $key (values $spelled)) -}}
+      {{- fail (printf "env cannot set %s: use config.%s, which the pod's spec follows" .name $key) -}}
+    {{- end -}}
+    {{- $reason := get $refused (replace "_" "" $key) -}}
+    {{- if and (hasPrefix "ACKGATE_" .name) $reason }}{{ fail (printf "env cannot set %s: %s" .name $reason) }}{{ end -}}
+  {{- end -}}
+
+  {{- /* Left unset, delivery_timeout drops to fit max_delivery_timeout. */ -}}
+  {{- $longestText := dig "max_delivery_timeout" "2m" $file -}}
+  {{- $longest := include "ackgate.nanoseconds" (dict "key" "max_delivery_timeout" "text" $longestText "least" "1ms") | int64 -}}
+  {{- if not (hasKey $given "deliverytimeout") -}}
+    {{- $_ := set $flags "delivery_timeout" (ternary $longestText "20s" (lt $longest 20000000000)) -}}
+  {{- end -}}
+  {{- if gt (include "ackgate.nanoseconds" (dict "key" "delivery_timeout" "text" $flags.delivery_timeout "least" "1ms") | int64) $longest -}}
+    {{- fail (printf "config.delivery_timeout (%s) is longer than config.max_delivery_timeout (%s): lower the first or raise the second" $flags.delivery_timeout $longestText) -}}
+  {{- end -}}
+
+  {{- dict "flags" $flags "file" $file | toJson -}}
+{{- end -}}
+
+{{- define "ackgate.brokers" -}}
+  {{- $addresses := regexFindAll `[^,\s]+` (.Values.brokers | default list | join ",") -1 -}}
+  {{- if not $addresses -}}
+    {{- fail "brokers is required: say where Kafka is, such as --set brokers=kafka:9092" -}}
+  {{- end -}}
+  {{- range $addresses -}}
+    {{- if not (regexMatch `^(?i:plaintext://)?(\w[\w.-]*|\[[^\]]+\]):\d+$` .) -}}
+      {{- fail (printf "brokers cannot hold %q: use HOST:PORT of a plain-text listener" .) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- join "," $addresses -}}
+{{- end -}}
+
+{{- define "ackgate.configFile" -}}
+  {{- (include "ackgate.settings" . | fromJson).file | toYaml -}}
+{{- end -}}

@@ -1,0 +1,129 @@
+# Required: "kafka-1:9092,kafka-2:9092", or a list of such addresses.
+brokers: ""
+
+# Any other setting, by its key in ackgate's YAML file. The pod's grace period
+# follows drain_delay and delivery_timeout, and its memory follows buffer_memory.
+#   compression: zstd
+#   buffer_memory: 256MiB
+config: {}
+
+# No image is published: build the project's Dockerfile and push it to a registry.
+image:
+  repository: ackgate
+  # Empty means the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Replaces the name that the objects take from the release.
+fullnameOverride: ""
+
+# Not used when autoscaling is on.
+replicaCount: 2
+
+# The memory request and limit are 2 × buffer_memory + 128Mi unless set here.
+resources:
+  requests:
+    cpu: 100m
+
+# The container's variables, such as OTEL_*. Refer to an existing Secret for
+# anything secret, since Helm stores these values as they are.
+#   - name: OTEL_EXPORTER_OTLP_HEADERS
+#     valueFrom:
+#       secretKeyRef: {name: otlp, key: headers}
+env: []
+envFrom: []
+extraVolumes: []
+extraVolumeMounts: []
+
+# The API's Service. The admin port has a headless Service of its own, so no
+# type chosen here exposes it.
+service:
+  type: ClusterIP
+  port: 8080
+  annotations: {}
+  # ackgate does not authenticate callers, so limit who can reach a LoadBalancer.
+  loadBalancerSourceRanges: []
+
+# Routes the hosts to the API, which does not authenticate callers.
+ingress:
+  enabled: false
+  className: ""
+  annotations: {}
+  # Host names. At least one is needed.
+  hosts: []
+  # As in an Ingress's spec.tls.
+  tls: []
+
+# Limits incoming connections. Each list holds NetworkPolicy peers, and an empty
+# one lets nobody in.
+networkPolicy:
+  enabled: false
+  # Pods of this namespace. Add the ingress controller, if there is one.
+  apiFrom:
+    - podSelector: {}
+  # Pods of any namespace, because Prometheus is usually in another.
+  adminFrom:
+    - namespaceSelector: {}
+
+autoscaling:
+  enabled: false
+  minReplicas: 2
+  maxReplicas: 10
+  # A share of resources.requests.cpu, so set that to what a busy pod should use.
+  targetCPUUtilizationPercentage: 80
+
+# Created only when at least two replicas are asked for.
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+# These two need the Prometheus Operator. Give them the labels that your
+# Prometheus selects by.
+serviceMonitor:
+  enabled: false
+  labels: {}
+  interval: 15s
+prometheusRule:
+  enabled: false
+  labels: {}
+
+# The timings of /healthz and /readyz.
+livenessProbe:
+  periodSeconds: 10
+  timeoutSeconds: 5
+  failureThreshold: 3
+readinessProbe:
+  periodSeconds: 2
+  timeoutSeconds: 2
+  failureThreshold: 3
+
+# Together these meet the "restricted" Pod Security level.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+podLabels: {}
+podAnnotations: {}
+# An existing account. Its token is not mounted: ackgate never calls Kubernetes.
+serviceAccountName: ""
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+# A constraint without a labelSelector gets that of this release's pods. Add
+# topology.kubernetes.io/zone if every node has that label.
+topologySpreadConstraints:
+  - topologyKey: kubernetes.io/hostname
+    maxSkew: 1
+    whenUnsatisfiable: ScheduleAnyway
+    # Pods that a rollout is about to remove do not count.
+    matchLabelKeys: [pod-template-hash]

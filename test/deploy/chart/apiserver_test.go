@@ -1,0 +1,83 @@
+//go:build deploy
+
+package chart
+
+import (
+	"strings"
+	"testing"
+
+	"ackgate/test/tools"
+)
+
+func TestAPIServerAtTheRestrictedLevel(t *testing.T) {
+	c := startCluster(t)
+	tools.Output(t, c.apply(t, "default", read(t, "testdata/crds.yaml")))
+	tools.Output(t, c.kubectl(t, "", "wait", "--for=condition=Established", "--timeout=60s", "--filename=testdata/crds.yaml"))
+	tools.Output(t, c.kubectl(t, "", "create", "priorityclass", "ingest", "--value=1000"))
+
+	upgrade := func(t *testing.T, namespace, release string, args ...string) (notes string) {
+		t.Helper()
+		notes, warnings := c.helm(t, namespace, append([]string{"upgrade", "--install", release, chartDir}, args...)...)
+		if warnings != "" {
+			t.Errorf("Helm warns: %s", warnings)
+		}
+		tools.Output(t, c.createPod(t, namespace))
+		return notes
+	}
+	// install first has kubectl ask for strict validation, which Helm may not.
+	install := func(t *testing.T, namespace, release string, args ...string) (notes string) {
+		t.Helper()
+		manifests, _ := c.helm(t, namespace, append([]string{"template", release, chartDir, "--kube-version=1.34.0"}, args...)...)
+		tools.Output(t, c.apply(t, namespace, manifests, "--dry-run=server"))
+		return upgrade(t, namespace, release, args...)
+	}
+
+	t.Run("accepts the defaults, and an upgrade to everything", func(t *testing.T) {
+		namespace := c.restrictedNamespace(t, "defaults")
+		notes := install(t, namespace, "ackgate", someBrokers)
+		if !strings.Contains(notes, "http://ackgate.defaults.svc:8080") || !strings.Contains(notes, "docker push") {
+			t.Errorf("the notes lack the address or how to get an image:\n%s", notes)
+		}
+		upgrade(t, namespace, "ackgate", everything, "--set=fullnameOverride=")
+		// The docs warn that turning autoscaling on does this.
+		if replicas := tools.Output(t, c.kubectl(t, "", "get", "--namespace", namespace, "deployment/ackgate", "--output=jsonpath={.spec.replicas}")); replicas != "1" {
+			t.Errorf("the Deployment has %s replicas until the autoscaler acts, want 1", replicas)
+		}
+	})
+
+	t.Run("accepts everything", func(t *testing.T) {
+		namespace := c.restrictedNamespace(t, "everything")
+		if notes := install(t, namespace, "ackgate", everything); !strings.Contains(notes, "does not authenticate") {
+			t.Errorf("the notes do not warn of the open API:\n%s", notes)
+		}
+		tools.Output(t, c.kubectl(t, "", "get", "--namespace", namespace, "deployment/ingest", "configmap/ingest", "service/ingest", "service/ingest-admin",
+			"pdb/ingest", "hpa/ingest", "ingress/ingest", "networkpolicy/ingest", "servicemonitor/ingest", "prometheusrule/ingest"))
+	})
+
+	t.Run("accepts the longest release name", func(t *testing.T) {
+		install(t, c.restrictedNamespace(t, "long"), strings.Repeat("a", 53), everything, "--set=fullnameOverride=")
+	})
+
+	t.Run("accepts the kustomization", func(t *testing.T) {
+		namespace := c.restrictedNamespace(t, "plain")
+		tools.Output(t, c.kubectl(t, "", "apply", "--namespace", namespace, "--validate=strict", "--kustomize", manifestsDir))
+		tools.Output(t, c.createPod(t, namespace))
+	})
+
+	// The rest show that the checks above can fail.
+	t.Run("refuses a privileged variant", func(t *testing.T) {
+		const privileged = "--set=securityContext.privileged=true,securityContext.allowPrivilegeEscalation=true"
+		namespace := c.restrictedNamespace(t, "privileged")
+		if _, warnings := c.helm(t, namespace, "install", "ackgate", chartDir, someBrokers, privileged); !strings.Contains(warnings, "would violate PodSecurity") {
+			t.Errorf("Helm passed on no warning: %q", warnings)
+		}
+		wantRefusal(t, c.createPod(t, namespace), "Forbidden", `violates PodSecurity "restricted`, "privileged")
+	})
+
+	t.Run("refuses unknown fields", func(t *testing.T) {
+		namespace := c.restrictedNamespace(t, "misspelled")
+		manifests, _ := c.helm(t, namespace, "template", "ackgate", chartDir, "--kube-version=1.34.0", everything)
+		misspelled := strings.NewReplacer("enableServiceLinks:", "serviceLinks:", "jobLabel:", "jobName:", "  for:", "  during:").Replace(manifests)
+		wantRefusal(t, c.apply(t, namespace, misspelled, "--dry-run=server"), "unknown field", "spec.serviceLinks", "spec.jobName", "].during")
+	})
+}

@@ -1,0 +1,93 @@
+//go:build deploy
+
+package chart
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"ackgate/internal/config"
+)
+
+const (
+	podPath       = "spec.template.spec"
+	containerPath = podPath + ".containers.0"
+)
+
+// secrets are the existing Secrets that testdata/everything.yaml refers to. Two
+// of the variables try to overrule what the pod's spec was derived from.
+var secrets = map[string]map[string]string{
+	"otlp":  {"headers": "authorization=test-token"},
+	"extra": {"ACKGATE_CLIENT_ID": "from-secret", "ACKGATE_BUFFER_MEMORY": "8GiB", "ACKGATE_DRAIN_DELAY": "1h"},
+}
+
+type probe struct{ HTTPGet struct{ Path, Port string } }
+
+type container struct {
+	Args []string
+	Env  []struct {
+		Name, Value string
+		ValueFrom   *struct{ SecretKeyRef struct{ Name, Key string } }
+	}
+	EnvFrom []struct{ SecretRef struct{ Name string } }
+	Ports   []struct {
+		Name          string
+		ContainerPort int
+	}
+	VolumeMounts                  []struct{ Name, MountPath string }
+	LivenessProbe, ReadinessProbe probe
+}
+
+// launch does the kubelet's part: it returns the container's arguments and
+// variables, with each ConfigMap mounted in a temporary folder.
+func launch(t *testing.T, all objects) (args, env []string) {
+	t.Helper()
+	deployment := all.one(t, "Deployment")
+	c := as[container](t, at(deployment, containerPath))
+
+	for _, volume := range at(deployment, podPath+".volumes").([]any) {
+		for _, mount := range c.VolumeMounts {
+			if name := at(volume, "configMap.name"); name != nil && at(volume, "name") == mount.Name {
+				folder := t.TempDir()
+				for file, text := range as[map[string]string](t, all.named(t, "ConfigMap", name)["data"]) {
+					if err := os.WriteFile(filepath.Join(folder, file), []byte(text), 0o600); err != nil {
+						t.Fatal(err)
+					}
+				}
+				for i := range c.Args {
+					c.Args[i] = strings.Replace(c.Args[i], "="+mount.MountPath+"/", "="+folder+"/", 1)
+				}
+			}
+		}
+	}
+
+	env = []string{}
+	for _, source := range c.EnvFrom {
+		for name, value := range secrets[source.SecretRef.Name] {
+			env = append(env, name+"="+value)
+		}
+	}
+	for _, variable := range c.Env {
+		if from := variable.ValueFrom; from != nil {
+			variable.Value = secrets[from.SecretKeyRef.Name][from.SecretKeyRef.Key]
+		}
+		env = append(env, variable.Name+"="+variable.Value)
+	}
+	return c.Args, env
+}
+
+// settings are what the program would make of the rendered container.
+func settings(t *testing.T, all objects) *config.Config {
+	t.Helper()
+	c, err := config.Load(launch(t, all))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(c.Warnings) > 0 {
+		t.Errorf("the program warns: %q", c.Warnings)
+	}
+	c.File = ""
+	return c
+}

@@ -1,0 +1,63 @@
+# Gives every value, and turns on every option.
+brokers: [kafka-1:9092, kafka-2:9092]
+config:
+  buffer_memory: 100000000
+  max_records: 1000000
+  drain_delay: 0.2s
+  max_delivery_timeout: 15s
+  default_acks: 1
+  compression: zstd
+  read_back: true
+  pprof: true
+image: {repository: registry.example/ackgate, tag: 1234567, pullPolicy: Always}
+imagePullSecrets: [{name: registry}]
+fullnameOverride: ingest
+replicaCount: 3
+resources:
+  requests: {cpu: 500m}
+  limits: {cpu: 2}
+env:
+  - {name: OTEL_SERVICE_NAME, value: ingest}
+  - name: OTEL_EXPORTER_OTLP_HEADERS
+    valueFrom:
+      secretKeyRef: {name: otlp, key: headers}
+envFrom: [{secretRef: {name: extra}}]
+extraVolumes: [{name: collector-ca, secret: {secretName: collector-ca}}]
+extraVolumeMounts: [{name: collector-ca, mountPath: /etc/collector, readOnly: true}]
+service:
+  type: LoadBalancer
+  port: 80
+  annotations: {example.com/internal: "true"}
+  loadBalancerSourceRanges: [10.0.0.0/8]
+ingress:
+  enabled: true
+  className: internal
+  annotations: {example.com/body-size: 16m}
+  hosts: [ingest.example.com, "*.ingest.example.com"]
+  tls: [{secretName: ingest-tls, hosts: [ingest.example.com]}]
+networkPolicy:
+  enabled: true
+  apiFrom: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: shop}}}]
+  adminFrom: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
+autoscaling: {enabled: true, minReplicas: 3, maxReplicas: 6, targetCPUUtilizationPercentage: 70}
+podDisruptionBudget: {enabled: true, maxUnavailable: 25%}
+serviceMonitor: {enabled: true, labels: {release: prometheus}, interval: 30s}
+prometheusRule: {enabled: true, labels: {release: prometheus}}
+livenessProbe: {initialDelaySeconds: 1}
+readinessProbe: {periodSeconds: 1}
+podSecurityContext: {fsGroup: 65532}
+securityContext: {runAsNonRoot: true}
+# The second must lose to the chart's own, or the selectors would match no pod.
+podLabels: {team: data, app.kubernetes.io/name: other}
+podAnnotations: {example.com/owner: data}
+serviceAccountName: ingest
+priorityClassName: ingest
+nodeSelector: {kubernetes.io/os: linux}
+tolerations: [{key: dedicated, operator: Exists}]
+affinity:
+  nodeAffinity:
+    preferredDuringSchedulingIgnoredDuringExecution:
+      - weight: 1
+        preference: {matchExpressions: [{key: kubernetes.io/arch, operator: In, values: [arm64]}]}
+topologySpreadConstraints:
+  - {topologyKey: topology.kubernetes.io/zone, maxSkew: 1, whenUnsatisfiable: DoNotSchedule}
