@@ -1,0 +1,150 @@
+# Alerts for ackgate. docs/runbook.md has an entry for each.
+#
+# A critical alert means that writes fail now; a warning names a cause or a risk.
+# A rule on a rate waits for longer than its window, so the one burst of a leader
+# election fires nothing. Aggregations keep job and namespace, so that two
+# installations do not mix.
+groups:
+  - name: ackgate
+    rules:
+      - alert: AckgateKafkaUnreachable
+        # One replica is enough: it stays in rotation, and fails its share of writes.
+        expr: count by (job, namespace) (ackgate_kafka_up == 0)
+        for: 1m
+        labels:
+          severity: critical
+        annotations:
+          summary: ackgate cannot reach Kafka.
+          description: No broker answers {{ $value }} replica(s) of {{ $labels.job }}.
+          runbook: docs/runbook.md#ackgatekafkaunreachable
+
+      - alert: AckgateDown
+        # Looking back an hour finds an installation whose targets have all vanished.
+        expr: |
+          group by (job, namespace) (max_over_time(up{job=~".*ackgate.*"}[1h]))
+            unless on (job, namespace) up{job=~".*ackgate.*"} == 1
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: No replica of ackgate is up.
+          description: Prometheus cannot scrape any replica of {{ $labels.job }}.
+          runbook: docs/runbook.md#ackgatedown
+
+      - alert: AckgateWritesFailing
+        # 499 is a 5xx whose caller had left, which is all that an outage shows if
+        # callers give up before the deadline. Other 4xx are on neither side of the
+        # ratio, so they can neither raise it nor hide a failure.
+        expr: |
+          sum by (job, namespace) (rate(ackgate_http_requests_total{method="POST", code=~"5..|499"}[3m]))
+            / sum by (job, namespace) (rate(ackgate_http_requests_total{method="POST", code=~"2..|5..|499"}[3m]))
+            > 0.05
+          and
+          sum by (job, namespace) (increase(ackgate_http_requests_total{method="POST", code=~"5..|499"}[3m])) >= 5
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: Writes through ackgate are failing.
+          description: "{{ $value | humanizePercentage }} of valid writes to {{ $labels.job }} fail."
+          runbook: docs/runbook.md#ackgatewritesfailing
+
+      - alert: AckgateReplicaDown
+        # When none is up, AckgateDown speaks for all.
+        expr: up{job=~".*ackgate.*"} == 0 and on (job, namespace) up{job=~".*ackgate.*"} == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A replica of ackgate is down.
+          description: Prometheus cannot scrape {{ $labels.instance }} of {{ $labels.job }}.
+          runbook: docs/runbook.md#ackgatereplicadown
+
+      - alert: AckgateAbsent
+        # This takes over when AckgateDown has forgotten the last target.
+        expr: absent_over_time(up{job=~".*ackgate.*"}[1h])
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: Prometheus has no ackgate to scrape.
+          description: No target has "ackgate" in its job label, so a stopped proxy would raise no alert.
+          runbook: docs/runbook.md#ackgateabsent
+
+      - alert: AckgateUnknownOutcomes
+        expr: |
+          sum by (job, namespace, topic) (rate(ackgate_records_total{outcome="unknown"}[5m]))
+            / sum by (job, namespace, topic) (rate(ackgate_records_total[5m]))
+            > 0.001
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: Callers cannot tell whether their records were written.
+          description: "{{ $value | humanizePercentage }} of records for topic {{ $labels.topic }} end as unknown at {{ $labels.job }}."
+          runbook: docs/runbook.md#ackgateunknownoutcomes
+
+      - alert: AckgateTooFewReplicas
+        # Kafka's own error would not do: ackgate holds records back once it knows.
+        expr: sum by (job, namespace) (rate(ackgate_expiries_total{cause="not_enough_replicas"}[3m])) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A partition has too few in-sync replicas for acks=all.
+          description: "{{ $value | humanize }} writes a second to {{ $labels.job }} fail for want of in-sync replicas."
+          runbook: docs/runbook.md#ackgatetoofewreplicas
+
+      - alert: AckgateNotAuthorized
+        # Never critical, since any caller can cause it by naming a forbidden topic.
+        expr: sum by (job, namespace) (rate(ackgate_refusals_total{code="topic_not_authorized"}[5m])) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: Kafka's ACLs refuse ackgate.
+          description: "{{ $value | humanize }} requests a second to {{ $labels.job }} get topic_not_authorized."
+          runbook: docs/runbook.md#ackgatenotauthorized
+
+      - alert: AckgateBufferNearlyFull
+        expr: max by (job, namespace) (avg_over_time(ackgate_buffer_bytes[5m]) / ackgate_buffer_limit_bytes) > 0.75
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: The buffer of ackgate is nearly full.
+          description: The fullest replica of {{ $labels.job }} uses {{ $value | humanizePercentage }} of its buffer.
+          runbook: docs/runbook.md#ackgatebuffernearlyfull
+
+      - alert: AckgateShedding
+        # One topic gets half the buffer at most, so this can fire while much is free.
+        expr: sum by (job, namespace) (rate(ackgate_refusals_total{code="buffer_full"}[5m])) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: ackgate refuses requests for want of memory.
+          description: "{{ $value | humanize }} requests a second to {{ $labels.job }} get buffer_full."
+          runbook: docs/runbook.md#ackgateshedding
+
+      - alert: AckgateSlowDelivery
+        expr: |
+          histogram_quantile(0.99, sum by (job, namespace, acks, le) (rate(ackgate_delivery_duration_seconds_bucket[5m])))
+            > 2.5
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: Writes through ackgate are slow.
+          description: One write in 100 to {{ $labels.job }} at acks={{ $labels.acks }} takes over {{ $value | humanizeDuration }}.
+          runbook: docs/runbook.md#ackgateslowdelivery
+
+      - alert: AckgateThrottled
+        expr: sum by (job, namespace) (rate(ackgate_broker_throttle_seconds_total[5m])) > 0.1
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A Kafka quota is throttling ackgate.
+          description: Brokers ask {{ $labels.job }} to pause for {{ $value | humanizeDuration }} in each second.
+          runbook: docs/runbook.md#ackgatethrottled

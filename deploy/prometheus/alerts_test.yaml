@@ -1,0 +1,277 @@
+# Run with: promtool test rules deploy/prometheus/alerts_test.yaml
+# Series have one sample a minute. A check with no exp_alerts wants silence.
+rule_files: [alerts.yaml]
+evaluation_interval: 30s
+
+tests:
+  - name: one replica cut off from Kafka fires, in its own namespace only
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_kafka_up{job="ackgate", namespace="a", instance="1"}', values: 1 1 0x5}
+      - {series: 'ackgate_kafka_up{job="ackgate", namespace="a", instance="2"}', values: 1x7}
+      - {series: 'ackgate_kafka_up{job="ackgate", namespace="b", instance="3"}', values: 1x7}
+    alert_rule_test:
+      - alertname: AckgateKafkaUnreachable
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: ackgate, namespace: a}
+            exp_annotations:
+              summary: ackgate cannot reach Kafka.
+              description: No broker answers 1 replica(s) of ackgate.
+              runbook: docs/runbook.md#ackgatekafkaunreachable
+
+  - name: one bad scrape of Kafka's state is quiet
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_kafka_up{job="ackgate"}', values: 1 0 1 1}
+    alert_rule_test:
+      - {alertname: AckgateKafkaUnreachable, eval_time: 1m30s}
+      - {alertname: AckgateKafkaUnreachable, eval_time: 2m}
+
+  - name: an installation that is down or has vanished fires, though another is up
+    interval: 1m
+    input_series:
+      - {series: 'up{job="ackgate", namespace="down", instance="1"}', values: 1 0x15}
+      - {series: 'up{job="ackgate", namespace="vanished", instance="2"}', values: 1 stale}
+      - {series: 'up{job="ackgate", namespace="well", instance="3"}', values: 1x16}
+      - {series: 'up{job="other", instance="4"}', values: 0x16}
+    alert_rule_test:
+      - alertname: AckgateDown
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: ackgate, namespace: down}
+            exp_annotations: &down
+              summary: No replica of ackgate is up.
+              description: Prometheus cannot scrape any replica of ackgate.
+              runbook: docs/runbook.md#ackgatedown
+          - exp_labels: {severity: critical, job: ackgate, namespace: vanished}
+            exp_annotations: *down
+      - {alertname: AckgateReplicaDown, eval_time: 15m}
+      - {alertname: AckgateAbsent, eval_time: 15m}
+
+  - name: one replica of two being down only warns, also with no namespace label
+    interval: 1m
+    input_series:
+      - {series: 'up{job="shop-ackgate", instance="1"}', values: 1 0x9}
+      - {series: 'up{job="shop-ackgate", instance="2"}', values: 1x10}
+    alert_rule_test:
+      - alertname: AckgateReplicaDown
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: shop-ackgate, instance: "1"}
+            exp_annotations:
+              summary: A replica of ackgate is down.
+              description: Prometheus cannot scrape 1 of shop-ackgate.
+              runbook: docs/runbook.md#ackgatereplicadown
+      - {alertname: AckgateDown, eval_time: 6m}
+
+  - name: a rollout is quiet
+    interval: 1m
+    input_series:
+      - {series: 'up{job="ackgate", instance="old"}', values: 1 1 1 0 stale}
+      - {series: 'up{job="ackgate", instance="new"}', values: _ _ 0 1x9}
+    alert_rule_test:
+      - {alertname: AckgateDown, eval_time: 5m}
+      - {alertname: AckgateReplicaDown, eval_time: 3m}
+      - {alertname: AckgateReplicaDown, eval_time: 8m}
+
+  - name: having no ackgate target fires
+    interval: 1m
+    input_series:
+      - {series: 'up{job="other"}', values: 1x10}
+    alert_rule_test:
+      - alertname: AckgateAbsent
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Prometheus has no ackgate to scrape.
+              description: No target has "ackgate" in its job label, so a stopped proxy would raise no alert.
+              runbook: docs/runbook.md#ackgateabsent
+
+  - name: failing writes fire, behind a flood of 4xx or when callers leave first
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_http_requests_total{job="ackgate", namespace="a", method="POST", code="200"}', values: 0+540x10}
+      - {series: 'ackgate_http_requests_total{job="ackgate", namespace="a", method="POST", code="504"}', values: 0+60x10}
+      - {series: 'ackgate_http_requests_total{job="ackgate", namespace="a", method="POST", code="400"}', values: 0+90000x10}
+      - {series: 'ackgate_http_requests_total{job="ackgate", namespace="b", method="POST", code="499"}', values: 0+60x10}
+      - {series: 'ackgate_http_requests_total{job="ackgate", namespace="c", method="POST", code="200"}', values: 0+90000x10}
+    alert_rule_test:
+      - alertname: AckgateWritesFailing
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: ackgate, namespace: a}
+            exp_annotations:
+              summary: Writes through ackgate are failing.
+              description: 10% of valid writes to ackgate fail.
+              runbook: docs/runbook.md#ackgatewritesfailing
+          - exp_labels: {severity: critical, job: ackgate, namespace: b}
+            exp_annotations:
+              summary: Writes through ackgate are failing.
+              description: 100% of valid writes to ackgate fail.
+              runbook: docs/runbook.md#ackgatewritesfailing
+
+  - name: callers' mistakes, failed reads, a burst, a trickle and a small share are quiet
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_http_requests_total{job="mistakes", method="POST", code="200"}', values: 0+60x10}
+      - {series: 'ackgate_http_requests_total{job="mistakes", method="POST", code="400"}', values: 0+600x10}
+      - {series: 'ackgate_http_requests_total{job="reads", method="GET", code="503"}', values: 0+600x10}
+      - {series: 'ackgate_http_requests_total{job="burst", method="POST", code="200"}', values: 0+60x10}
+      - {series: 'ackgate_http_requests_total{job="burst", method="POST", code="504"}', values: 0 0 600x8}
+      - {series: 'ackgate_http_requests_total{job="trickle", method="POST", code="504"}', values: 0+1x10}
+      - {series: 'ackgate_http_requests_total{job="small", method="POST", code="202"}', values: 0+960x10}
+      - {series: 'ackgate_http_requests_total{job="small", method="POST", code="504"}', values: 0+40x10}
+    alert_rule_test:
+      - {alertname: AckgateWritesFailing, eval_time: 4m}
+      - {alertname: AckgateWritesFailing, eval_time: 7m}
+
+  - name: unknown outcomes fire for their topic, however busy the others are
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_records_total{job="ackgate", topic="orders", outcome="written"}', values: 0+990x15}
+      - {series: 'ackgate_records_total{job="ackgate", topic="orders", outcome="unknown"}', values: 0+10x15}
+      - {series: 'ackgate_records_total{job="ackgate", topic="clicks", outcome="sent"}', values: 0+900000x15}
+    alert_rule_test:
+      - alertname: AckgateUnknownOutcomes
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: ackgate, topic: orders}
+            exp_annotations:
+              summary: Callers cannot tell whether their records were written.
+              description: 1% of records for topic orders end as unknown at ackgate.
+              runbook: docs/runbook.md#ackgateunknownoutcomes
+
+  - name: the unknown outcomes of one crash, and records not written, are quiet
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_records_total{job="ackgate", topic="orders", outcome="not_written"}', values: 0+990x15}
+      - {series: 'ackgate_records_total{job="ackgate", topic="orders", outcome="unknown"}', values: 0 0 500x13}
+    alert_rule_test:
+      - {alertname: AckgateUnknownOutcomes, eval_time: 5m}
+      - {alertname: AckgateUnknownOutcomes, eval_time: 12m}
+
+  - name: steady refusals fire the alert for their reason
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_expiries_total{job="ackgate", cause="not_enough_replicas"}', values: 0+60x15}
+      - {series: 'ackgate_refusals_total{job="ackgate", code="topic_not_authorized"}', values: 0+120x15}
+      - {series: 'ackgate_refusals_total{job="ackgate", code="buffer_full"}', values: 0+180x15}
+    alert_rule_test:
+      - alertname: AckgateTooFewReplicas
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: ackgate}
+            exp_annotations:
+              summary: A partition has too few in-sync replicas for acks=all.
+              description: 1 writes a second to ackgate fail for want of in-sync replicas.
+              runbook: docs/runbook.md#ackgatetoofewreplicas
+      - alertname: AckgateNotAuthorized
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: ackgate}
+            exp_annotations:
+              summary: Kafka's ACLs refuse ackgate.
+              description: 2 requests a second to ackgate get topic_not_authorized.
+              runbook: docs/runbook.md#ackgatenotauthorized
+      - alertname: AckgateShedding
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: ackgate}
+            exp_annotations:
+              summary: ackgate refuses requests for want of memory.
+              description: 3 requests a second to ackgate get buffer_full.
+              runbook: docs/runbook.md#ackgateshedding
+
+  - name: one burst of refusals, and steady ones for other reasons, are quiet
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_expiries_total{job="ackgate", cause="not_enough_replicas"}', values: 0 0 500x13}
+      - {series: 'ackgate_expiries_total{job="ackgate", cause="no_leader"}', values: 0+60x15}
+      - {series: 'ackgate_refusals_total{job="ackgate", code="topic_not_authorized"}', values: 0 0 500x13}
+      - {series: 'ackgate_refusals_total{job="ackgate", code="buffer_full"}', values: 0 0 500x13}
+      - {series: 'ackgate_refusals_total{job="ackgate", code="invalid_request"}', values: 0+60x15}
+    alert_rule_test:
+      - {alertname: AckgateTooFewReplicas, eval_time: 3m}
+      - {alertname: AckgateTooFewReplicas, eval_time: 7m}
+      - {alertname: AckgateNotAuthorized, eval_time: 5m}
+      - {alertname: AckgateNotAuthorized, eval_time: 12m}
+      - {alertname: AckgateShedding, eval_time: 5m}
+      - {alertname: AckgateShedding, eval_time: 12m}
+
+  - name: one full buffer fires, though another is empty
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_buffer_bytes{job="ackgate", instance="1"}', values: 90x12}
+      - {series: 'ackgate_buffer_limit_bytes{job="ackgate", instance="1"}', values: 100x12}
+      - {series: 'ackgate_buffer_bytes{job="ackgate", instance="2"}', values: 0x12}
+      - {series: 'ackgate_buffer_limit_bytes{job="ackgate", instance="2"}', values: 100x12}
+    alert_rule_test:
+      - alertname: AckgateBufferNearlyFull
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: ackgate}
+            exp_annotations:
+              summary: The buffer of ackgate is nearly full.
+              description: The fullest replica of ackgate uses 90% of its buffer.
+              runbook: docs/runbook.md#ackgatebuffernearlyfull
+
+  - name: a buffer that fills and empties is quiet
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_buffer_bytes{job="ackgate"}', values: 100 10 100 10 100 10 100 10 100 10 100 10 100}
+      - {series: 'ackgate_buffer_limit_bytes{job="ackgate"}', values: 100x12}
+    alert_rule_test:
+      - {alertname: AckgateBufferNearlyFull, eval_time: 12m}
+
+  - name: slow delivery fires for its level
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_delivery_duration_seconds_bucket{job="ackgate", acks="all", le="2.5"}', values: 0+900x20}
+      - {series: 'ackgate_delivery_duration_seconds_bucket{job="ackgate", acks="all", le="5"}', values: 0+1000x20}
+      - {series: 'ackgate_delivery_duration_seconds_bucket{job="ackgate", acks="all", le="+Inf"}', values: 0+1000x20}
+      - {series: 'ackgate_delivery_duration_seconds_bucket{job="ackgate", acks="0", le="2.5"}', values: 0+90000x20}
+      - {series: 'ackgate_delivery_duration_seconds_bucket{job="ackgate", acks="0", le="5"}', values: 0+90000x20}
+      - {series: 'ackgate_delivery_duration_seconds_bucket{job="ackgate", acks="0", le="+Inf"}', values: 0+90000x20}
+    alert_rule_test:
+      - alertname: AckgateSlowDelivery
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: ackgate, acks: all}
+            exp_annotations:
+              summary: Writes through ackgate are slow.
+              description: One write in 100 to ackgate at acks=all takes over 4.75s.
+              runbook: docs/runbook.md#ackgateslowdelivery
+
+  - name: a few slow writes, and an idle level, are quiet
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_delivery_duration_seconds_bucket{job="ackgate", acks="all", le="2.5"}', values: 0+995x20}
+      - {series: 'ackgate_delivery_duration_seconds_bucket{job="ackgate", acks="all", le="5"}', values: 0+1000x20}
+      - {series: 'ackgate_delivery_duration_seconds_bucket{job="ackgate", acks="all", le="+Inf"}', values: 0+1000x20}
+      - {series: 'ackgate_delivery_duration_seconds_bucket{job="ackgate", acks="1", le="2.5"}', values: 0x20}
+      - {series: 'ackgate_delivery_duration_seconds_bucket{job="ackgate", acks="1", le="+Inf"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: AckgateSlowDelivery, eval_time: 17m}
+
+  - name: steady throttling fires
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_broker_throttle_seconds_total{job="ackgate"}', values: 0+30x20}
+    alert_rule_test:
+      - alertname: AckgateThrottled
+        eval_time: 18m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: ackgate}
+            exp_annotations:
+              summary: A Kafka quota is throttling ackgate.
+              description: Brokers ask ackgate to pause for 500ms in each second.
+              runbook: docs/runbook.md#ackgatethrottled
+
+  - name: slight throttling is quiet
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_broker_throttle_seconds_total{job="ackgate"}', values: 0+3x20}
+    alert_rule_test:
+      - {alertname: AckgateThrottled, eval_time: 18m}

@@ -1,0 +1,80 @@
+//go:build deploy
+
+package monitoring
+
+import (
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"ackgate/test/proxytest"
+)
+
+// exercise makes the proxy succeed and fail in enough ways to move every
+// counter. It does so twice, because a topic's series begin with its first
+// write, and a rate needs two samples that differ.
+func (s *stack) exercise(t *testing.T) {
+	t.Helper()
+	s.kafka.AddTopic("orders", 3)
+	s.kafka.AddTopic("thin", 1, "min.insync.replicas=2")
+	s.kafka.LoseFollowers("thin")
+	records := proxytest.Sized(100, 20_000, "") // enough to cost CPU time and a garbage collection
+	const record = `{"value": 1}`
+
+	for range 2 {
+		s.proxy.Write("orders?acks=all", records).WantOK()
+		s.proxy.Write("orders?acks=0", records).Want(http.StatusAccepted, "")
+		s.proxy.Write("orders", "{").Want(http.StatusBadRequest, "invalid_request")
+		s.proxy.Write("thin?timeout_ms=500", record).Want(http.StatusServiceUnavailable, "not_enough_replicas")
+
+		s.kafka.Refuse("orders", kerr.NotLeaderForPartition, 1)
+		s.proxy.Write("orders", record).WantOK()
+
+		s.kafka.ControlKey(kmsg.Produce.Int16(), acceptWithThrottle)
+		s.proxy.Write("orders?acks=1", record).WantOK()
+
+		s.prometheus.awaitScrape(t)
+	}
+	s.holdBuffer(t)
+}
+
+// holdBuffer leaves a write waiting for its replicas until the test ends.
+func (s *stack) holdBuffer(t *testing.T) {
+	t.Helper()
+	caller, err := net.DialTimeout("tcp", strings.TrimPrefix(s.proxy.URL, "http://"), proxytest.Patience)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = caller.Close() })
+	request, err := http.NewRequest(http.MethodPost, s.proxy.URL+"/topics/thin/records?timeout_ms=120000", strings.NewReader(proxytest.Sized(10, 1000, "")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := request.Write(caller); err != nil {
+		t.Fatal(err)
+	}
+	proxytest.Eventually(t, "the write holds memory", func() bool { return s.proxy.Metric("ackgate_buffer_bytes") > 0 })
+	s.prometheus.awaitScrape(t)
+}
+
+// acceptWithThrottle answers as a broker does past a quota, which kfake lacks.
+func acceptWithThrottle(r kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // kfake fixes the order
+	request := r.(*kmsg.ProduceRequest)
+	if request.Acks != 1 {
+		return nil, nil, false
+	}
+	response := request.ResponseKind().(*kmsg.ProduceResponse)
+	response.ThrottleMillis = 50
+	for _, topic := range request.Topics {
+		accepted := kmsg.ProduceResponseTopic{Topic: topic.Topic}
+		for _, partition := range topic.Partitions {
+			accepted.Partitions = append(accepted.Partitions, kmsg.ProduceResponseTopicPartition{Partition: partition.Partition, LogAppendTime: -1})
+		}
+		response.Topics = append(response.Topics, accepted)
+	}
+	return response, nil, true
+}
