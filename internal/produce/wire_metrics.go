@@ -64,5 +64,9 @@ func errorName(err error) string {
 	if !fromKafka {
 		code = sarama.ErrNetworkException
 	}
+	if code == sarama.ErrNotLeaderForPartition {
+		// kerr has the name from before Kafka 2.6.
+		return "NOT_LEADER_OR_FOLLOWER"
+	}
 	return kerr.TypedErrorForCode(int16(code)).Message
 }
