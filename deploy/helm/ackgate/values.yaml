@@ -1,4 +1,5 @@
-# Required: "kafka-1:9092,kafka-2:9092", or a list of such addresses.
+# "kafka-1:9092,kafka-2:9092", or a list of such addresses. Required, unless
+# config.kafka_properties or configSecret gives them.
 brokers: ""
 
 # Any other setting, by its key in ackgate's YAML file. The pod's grace period
@@ -6,6 +7,20 @@ brokers: ""
 #   compression: zstd
 #   buffer_memory: 256MiB
 config: {}
+
+# Callers and topic rules, as in ackgate's YAML file. Pods take up a change
+# without being replaced. With no clients, callers are not authenticated.
+clients: []
+topics: []
+
+# Existing Secrets, each mounted at /etc/ackgate-secrets/FOLDER for settings that
+# name a file. Pods take up a changed Secret without being replaced.
+#   FOLDER: name-of-the-secret
+secretMounts: {}
+
+# An existing Secret whose key config.yaml is ackgate's YAML file, for keeping
+# clients and topics there instead. brokers and config overrule it.
+configSecret: ""
 
 # No image is published: build the project's Dockerfile and push it to a registry.
 image:
@@ -42,10 +57,10 @@ service:
   type: ClusterIP
   port: 8080
   annotations: {}
-  # ackgate does not authenticate callers, so limit who can reach a LoadBalancer.
+  # Unless there are clients, limit who can reach a LoadBalancer.
   loadBalancerSourceRanges: []
 
-# Routes the hosts to the API, which does not authenticate callers.
+# Routes the hosts to the API.
 ingress:
   enabled: false
   className: ""

@@ -47,11 +47,15 @@ func TestAPIServerAtTheRestrictedLevel(t *testing.T) {
 
 	t.Run("accepts everything", func(t *testing.T) {
 		namespace := c.restrictedNamespace(t, "everything")
-		if notes := install(t, namespace, "ackgate", everything); !strings.Contains(notes, "does not authenticate") {
+		if notes := install(t, namespace, "ackgate", everything); !strings.Contains(notes, "no clients are listed") {
 			t.Errorf("the notes do not warn of the open API:\n%s", notes)
 		}
 		tools.Output(t, c.kubectl(t, "", "get", "--namespace", namespace, "deployment/ingest", "configmap/ingest", "service/ingest", "service/ingest-admin",
 			"pdb/ingest", "hpa/ingest", "ingress/ingest", "networkpolicy/ingest", "servicemonitor/ingest", "prometheusrule/ingest"))
+	})
+
+	t.Run("accepts settings from Secrets", func(t *testing.T) {
+		install(t, c.restrictedNamespace(t, "secured"), "ackgate", secured)
 	})
 
 	t.Run("accepts the longest release name", func(t *testing.T) {

@@ -3,6 +3,7 @@
 package chart
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,26 +42,35 @@ type container struct {
 }
 
 // launch does the kubelet's part: it returns the container's arguments and
-// variables, with each ConfigMap mounted in a temporary folder.
+// variables, with each ConfigMap and Secret mounted under a temporary folder.
 func launch(t *testing.T, all objects) (args, env []string) {
 	t.Helper()
 	deployment := all.one(t, "Deployment")
 	c := as[container](t, at(deployment, containerPath))
 
+	node := t.TempDir()
+	onNode := strings.NewReplacer("/etc/ackgate", node+"/etc/ackgate").Replace
 	for _, volume := range at(deployment, podPath+".volumes").([]any) {
+		files := secrets[fmt.Sprint(at(volume, "secret.secretName"))]
+		if name := at(volume, "configMap.name"); name != nil {
+			files = as[map[string]string](t, all.named(t, "ConfigMap", name)["data"])
+		}
 		for _, mount := range c.VolumeMounts {
-			if name := at(volume, "configMap.name"); name != nil && at(volume, "name") == mount.Name {
-				folder := t.TempDir()
-				for file, text := range as[map[string]string](t, all.named(t, "ConfigMap", name)["data"]) {
-					if err := os.WriteFile(filepath.Join(folder, file), []byte(text), 0o600); err != nil {
-						t.Fatal(err)
-					}
-				}
-				for i := range c.Args {
-					c.Args[i] = strings.Replace(c.Args[i], "="+mount.MountPath+"/", "="+folder+"/", 1)
+			if at(volume, "name") != mount.Name {
+				continue
+			}
+			if err := os.MkdirAll(node+mount.MountPath, 0o700); err != nil {
+				t.Fatal(err)
+			}
+			for file, text := range files {
+				if err := os.WriteFile(filepath.Join(node, mount.MountPath, file), []byte(onNode(text)), 0o600); err != nil {
+					t.Fatal(err)
 				}
 			}
 		}
+	}
+	for i := range c.Args {
+		c.Args[i] = onNode(c.Args[i])
 	}
 
 	env = []string{}

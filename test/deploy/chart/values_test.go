@@ -20,7 +20,7 @@ func TestMistakesAreRefusedByName(t *testing.T) {
 	for mistake, mention := range map[string]string{
 		`brokers: 9092`:                  "brokers",
 		`brokers: kafka`:                 "HOST:PORT",
-		`brokers: "SSL://kafka:9093"`:    "plain-text",
+		`brokers: "http://kafka:9093"`:   "HOST:PORT",
 		`replicas: 3`:                    "replicas",
 		`replicaCount: -1`:               "replicaCount",
 		`image: {tga: v1}`:               "tga",
@@ -44,6 +44,9 @@ func TestMistakesAreRefusedByName(t *testing.T) {
 		`config: {brokers: "a:1"}`:                         "use the value brokers",
 		`config: {listen: ":80"}`:                          "service.port",
 		`config: {adminListen: ":81"}`:                     "config.adminListen",
+		`config: {saslPassword: x}`:                        "sasl_password_file",
+		`{configSecret: s, clients: [{name: a}]}`:          "configSecret",
+		`secretMounts: {"../up": s}`:                       "../up",
 		`config: {dev: true}`:                              "config.dev",
 		`config: {drain_delay: 1s, drainDelay: 2s}`:        "one setting",
 		`env: [{name: ACKGATE_DRAIN_DELAY, value: 1m}]`:    "config.drain_delay",

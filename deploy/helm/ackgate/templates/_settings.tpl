@@ -8,21 +8,29 @@ can make the program disagree with the ports, grace period or memory.
 {{- define "ackgate.settings" -}}
   {{- $flags := dict "drain_delay" "5s" "delivery_timeout" "" "buffer_memory" "64MiB" -}}
   {{- $file := dict "brokers" (include "ackgate.brokers" .) -}}
+  {{- if not $file.brokers }}{{ $_ := unset $file "brokers" }}{{ end -}}
 
   {{- /* The program ignores case, "_" and "-" in a key, so keys are compared without them. */ -}}
   {{- $spelled := dict "draindelay" "drain_delay" "deliverytimeout" "delivery_timeout" "maxdeliverytimeout" "max_delivery_timeout" "buffermemory" "buffer_memory" -}}
   {{- $refused := dict
     "brokers" "use the value brokers"
+    "clients" "use the value clients"
+    "topics" "use the value topics"
     "listen" "the pod listens on 8080, and service.port chooses what callers use"
     "adminlisten" "the probes need it on 8081"
     "config" "the chart writes that file from the value config"
     "dev" "each pod would keep its records in its own memory" -}}
+
+  {{- $secret := dict
+    "saslpassword" "mount a Secret with secretMounts and set config.sasl_password_file"
+    "kafkatlskeypassword" "give ACKGATE_KAFKA_TLS_KEY_PASSWORD in env, with a secretKeyRef" -}}
 
   {{- $given := dict -}}
   {{- range $key, $value := .Values.config -}}
     {{- $bare := regexReplaceAll `[_-]` ($key | trim | lower) "" -}}
     {{- if not (kindIs "invalid" $value) -}}
       {{- with get $refused $bare }}{{ fail (printf "config.%s cannot be set: %s" $key .) }}{{ end -}}
+      {{- with get $secret $bare }}{{ fail (printf "config.%s would be stored in a ConfigMap: %s" $key .) }}{{ end -}}
       {{- with get $given $bare }}{{ fail (printf "config.%s and config.%s are one setting: keep one of them" . $key) }}{{ end -}}
       {{- $_ := set $given $bare $key -}}
       {{- $name := get $spelled $bare | default $key -}}
@@ -49,22 +57,40 @@ can make the program disagree with the ports, grace period or memory.
     {{- fail (printf "config.delivery_timeout (%s) is longer than config.max_delivery_timeout (%s): lower the first or raise the second" $flags.delivery_timeout $longestText) -}}
   {{- end -}}
 
+  {{- if not (or $file.brokers .Values.configSecret (hasKey $given "kafkaproperties")) -}}
+    {{- fail "brokers is required: say where Kafka is, such as --set brokers=kafka:9092" -}}
+  {{- end -}}
+
+  {{- /* The program reads one file. Where that is a Secret's, the rest are flags too. */ -}}
+  {{- if .Values.configSecret -}}
+    {{- if or .Values.clients .Values.topics -}}
+      {{- fail "clients and topics cannot be set beside configSecret: put them in that Secret's config.yaml" -}}
+    {{- end -}}
+    {{- range $key, $text := $file }}{{ $_ := set $flags (snakecase $key) $text }}{{ end -}}
+    {{- $file = dict -}}
+  {{- end -}}
+
   {{- dict "flags" $flags "file" $file | toJson -}}
 {{- end -}}
 
 {{- define "ackgate.brokers" -}}
   {{- $addresses := regexFindAll `[^,\s]+` (.Values.brokers | default list | join ",") -1 -}}
-  {{- if not $addresses -}}
-    {{- fail "brokers is required: say where Kafka is, such as --set brokers=kafka:9092" -}}
-  {{- end -}}
   {{- range $addresses -}}
-    {{- if not (regexMatch `^(?i:plaintext://)?(\w[\w.-]*|\[[^\]]+\]):\d+$` .) -}}
-      {{- fail (printf "brokers cannot hold %q: use HOST:PORT of a plain-text listener" .) -}}
+    {{- if not (regexMatch `^(?i:(sasl_)?(plaintext|ssl)://)?(\w[\w.-]*|\[[^\]]+\]):\d+$` .) -}}
+      {{- fail (printf "brokers cannot hold %q: use HOST:PORT" .) -}}
     {{- end -}}
   {{- end -}}
   {{- join "," $addresses -}}
 {{- end -}}
 
-{{- define "ackgate.configFile" -}}
+{{/* The settings that the program reads only at its start. */}}
+{{- define "ackgate.startSettings" -}}
   {{- (include "ackgate.settings" . | fromJson).file | toYaml -}}
+{{- end -}}
+
+{{- define "ackgate.configFile" -}}
+  {{- $file := (include "ackgate.settings" . | fromJson).file -}}
+  {{- with .Values.clients }}{{ $_ := set $file "clients" . }}{{ end -}}
+  {{- with .Values.topics }}{{ $_ := set $file "topics" . }}{{ end -}}
+  {{- toYaml $file -}}
 {{- end -}}

@@ -1,3 +1,4 @@
+{{- if not .Values.configSecret -}}
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -7,3 +8,4 @@ metadata:
 data:
   config.yaml: |
     {{- include "ackgate.configFile" . | nindent 4 }}
+{{- end }}

@@ -24,7 +24,7 @@ spec:
         {{- include "ackgate.labelsWith" (list . .Values.podLabels) | nindent 8 }}
       annotations:
         {{- /* Settings are read once, so a change must replace the pods. */}}
-        {{- $checksum := dict "checksum/config" (include "ackgate.configFile" . | sha256sum) }}
+        {{- $checksum := dict "checksum/config" (include "ackgate.startSettings" . | sha256sum) }}
         {{- merge $checksum (.Values.podAnnotations | default dict) | toYaml | nindent 8 }}
     spec:
       # --drain-delay + --delivery-timeout + 10 s
@@ -80,13 +80,28 @@ spec:
             - name: config
               mountPath: /etc/ackgate
               readOnly: true
+            {{- range $folder, $_ := .Values.secretMounts }}
+            - name: secret-{{ $folder }}
+              mountPath: /etc/ackgate-secrets/{{ $folder }}
+              readOnly: true
+            {{- end }}
             {{- with .Values.extraVolumeMounts }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
       volumes:
         - name: config
+          {{- with .Values.configSecret }}
+          secret:
+            secretName: {{ quote . }}
+          {{- else }}
           configMap:
             name: {{ include "ackgate.fullname" . | quote }}
+          {{- end }}
+        {{- range $folder, $secret := .Values.secretMounts }}
+        - name: secret-{{ $folder }}
+          secret:
+            secretName: {{ quote $secret }}
+        {{- end }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}

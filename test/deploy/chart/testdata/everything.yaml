@@ -1,4 +1,4 @@
-# Gives every value, and turns on every option.
+# Gives every value, and turns on every option but those of secured.yaml.
 brokers: [kafka-1:9092, kafka-2:9092]
 config:
   buffer_memory: 100000000
@@ -9,6 +9,10 @@ config:
   compression: zstd
   read_back: true
   pprof: true
+clients: []
+topics: [{match: "payments.*", min_acks: all}]
+secretMounts: {kafka: kafka-login}
+configSecret: ""
 image: {repository: registry.example/ackgate, tag: 1234567, pullPolicy: Always}
 imagePullSecrets: [{name: registry}]
 fullnameOverride: ingest
