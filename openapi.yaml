@@ -15,9 +15,16 @@ info:
     Field and parameter names match whatever their case, `_` or `-`. An optional
     field that is `null` counts as absent. An unknown or repeated name is a 400.
 
+    A proxy that lists clients needs credentials on every request: a key, a JWT or a
+    TLS client certificate. One that lists none needs no credentials.
+
     `/healthz`, `/readyz` and `/metrics` are on the admin port, and are not part of this API.
 servers:
   - url: /
+security:
+  - bearer: []
+  - basic: []
+  - {}
 paths:
   /topics/{topic}/records:
     parameters:
@@ -69,6 +76,8 @@ paths:
           $ref: "#/components/responses/Sent"
         "400":
           $ref: "#/components/responses/BadRequest"
+        "401":
+          $ref: "#/components/responses/Unauthenticated"
         "403":
           $ref: "#/components/responses/Forbidden"
         "404":
@@ -83,6 +92,8 @@ paths:
           $ref: "#/components/responses/UnsupportedMediaType"
         "422":
           $ref: "#/components/responses/InvalidRecord"
+        "429":
+          $ref: "#/components/responses/RateLimited"
         "500":
           $ref: "#/components/responses/InternalError"
         "502":
@@ -132,10 +143,14 @@ paths:
                 $ref: "#/components/schemas/Page"
         "400":
           $ref: "#/components/responses/BadRequest"
+        "401":
+          $ref: "#/components/responses/Unauthenticated"
         "403":
           $ref: "#/components/responses/Forbidden"
         "404":
           $ref: "#/components/responses/NotFound"
+        "429":
+          $ref: "#/components/responses/RateLimited"
         "500":
           $ref: "#/components/responses/InternalError"
         "503":
@@ -159,10 +174,14 @@ paths:
                 $ref: "#/components/schemas/DurabilityReport"
         "400":
           $ref: "#/components/responses/BadRequest"
+        "401":
+          $ref: "#/components/responses/Unauthenticated"
         "403":
           $ref: "#/components/responses/Forbidden"
         "404":
           $ref: "#/components/responses/NotFound"
+        "429":
+          $ref: "#/components/responses/RateLimited"
         "500":
           $ref: "#/components/responses/InternalError"
         "503":
@@ -175,7 +194,7 @@ paths:
       summary: List topics
       responses:
         "200":
-          description: The names, sorted, without Kafka's internal topics.
+          description: The names that the client may write or read, sorted, without Kafka's internal topics.
           headers:
             X-Request-Id:
               $ref: "#/components/headers/RequestId"
@@ -187,6 +206,10 @@ paths:
                   type: string
         "400":
           $ref: "#/components/responses/BadRequest"
+        "401":
+          $ref: "#/components/responses/Unauthenticated"
+        "429":
+          $ref: "#/components/responses/RateLimited"
         "500":
           $ref: "#/components/responses/InternalError"
         "503":
@@ -202,7 +225,20 @@ paths:
             application/yaml:
               schema:
                 type: object
+        "401":
+          $ref: "#/components/responses/Unauthenticated"
+        "429":
+          $ref: "#/components/responses/RateLimited"
 components:
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+      description: An API key, or a JWT of the proxy's `--jwt-issuer`.
+    basic:
+      type: http
+      scheme: basic
+      description: An API key as the password. The user name is ignored.
   parameters:
     Topic:
       name: topic
@@ -265,8 +301,28 @@ components:
                   code:
                     type: string
                     enum: [invalid_request]
+    Unauthenticated:
+      description: "The proxy lists clients, and the credentials are missing or wrong."
+      headers:
+        X-Request-Id:
+          $ref: "#/components/headers/RequestId"
+        WWW-Authenticate:
+          description: The schemes, Bearer and Basic.
+          required: true
+          schema:
+            type: string
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/NothingWritten"
+              - type: object
+                properties:
+                  code:
+                    type: string
+                    enum: [unauthenticated]
     Forbidden:
-      description: "`forbidden`: a cross-origin write, an internal topic, or read-back is off. `topic_not_authorized`: Kafka's ACLs refuse the proxy."
+      description: "`forbidden`: the client lacks the right, whether or not the topic exists; or a write from an origin that is not listed, an internal topic, or read-back is off. `topic_not_authorized`: Kafka's ACLs refuse the proxy."
       headers:
         X-Request-Id:
           $ref: "#/components/headers/RequestId"
@@ -356,7 +412,7 @@ components:
                     type: string
                     enum: [unsupported_media_type]
     InvalidRecord:
-      description: "The topic has no such partition, needs a key, or refuses the timestamp."
+      description: "`invalid_record`: the topic has no such partition, needs a key, or refuses the timestamp. `acks_below_minimum`: `acks` is below the topic's `min_acks`."
       headers:
         X-Request-Id:
           $ref: "#/components/headers/RequestId"
@@ -369,7 +425,24 @@ components:
                 properties:
                   code:
                     type: string
-                    enum: [invalid_record]
+                    enum: [invalid_record, acks_below_minimum]
+    RateLimited:
+      description: "The client is over its limit on requests or bytes. Send again after `Retry-After`."
+      headers:
+        X-Request-Id:
+          $ref: "#/components/headers/RequestId"
+        Retry-After:
+          $ref: "#/components/headers/RetryAfter"
+      content:
+        application/problem+json:
+          schema:
+            allOf:
+              - $ref: "#/components/schemas/NothingWritten"
+              - type: object
+                properties:
+                  code:
+                    type: string
+                    enum: [rate_limited]
     InternalError:
       description: "A bug in ackgate. The outcome is `unknown`."
       headers:
@@ -448,7 +521,7 @@ components:
       required: [records]
       properties:
         acks:
-          description: The durability. The default is the proxy's `--default-acks`.
+          description: The durability. The default is the topic's `default_acks`, or else the proxy's `--default-acks`.
           nullable: true
           anyOf:
             - $ref: "#/components/schemas/AcksText"
@@ -663,11 +736,13 @@ components:
     DurabilityReport:
       description: The topic's settings are `null` where Kafka does not show them to the proxy.
       type: object
-      required: [topic, default_acks, min_insync_replicas, max_message_bytes, compacted, durability, warnings, partitions]
+      required: [topic, default_acks, min_acks, min_insync_replicas, max_message_bytes, compacted, durability, warnings, partitions]
       properties:
         topic:
           type: string
         default_acks:
+          $ref: "#/components/schemas/AcksLevel"
+        min_acks:
           $ref: "#/components/schemas/AcksLevel"
         min_insync_replicas:
           type: integer

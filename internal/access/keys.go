@@ -3,6 +3,7 @@ package access
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"crypto/subtle"
 	"encoding/hex"
 )
 
@@ -15,4 +16,21 @@ func NewKey() (key, sha256Hex string) {
 	key = "ackgate_" + hex.EncodeToString(random[:])
 	sum := sha256.Sum256([]byte(key))
 	return key, hex.EncodeToString(sum[:])
+}
+
+type keyHash struct {
+	sum    [sha256.Size]byte
+	client *Client
+}
+
+// clientWithKey compares with every hash, each in constant time.
+func (p *Policy) clientWithKey(key string) *Client {
+	sum, found := sha256.Sum256([]byte(key)), -1
+	for i := range p.keys {
+		found = subtle.ConstantTimeSelect(subtle.ConstantTimeCompare(sum[:], p.keys[i].sum[:]), i, found)
+	}
+	if found < 0 {
+		return nil
+	}
+	return p.keys[found].client
 }

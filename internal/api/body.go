@@ -90,7 +90,7 @@ func (w *write) openBody() (text io.Reader, size int64, err error) {
 		// Compressed data can go on for ever and inflate to nothing.
 		const framing = 1 << 10
 		compressed := &cappedReader{source: text, limit: settings.MaxBody, slack: settings.MaxBody/64 + framing}
-		text, size = &cappedReader{source: &gzipReader{source: compressed}, limit: settings.MaxBody}, -1
+		text, size = &cappedReader{source: &gzipReader{source: compressed, exchange: w.exchange}, limit: settings.MaxBody}, -1
 	case size > settings.MaxBody:
 		return nil, 0, tooLarge(settings.MaxBody)
 	case size > settings.BufferMemory:
@@ -151,10 +151,13 @@ func (c *cappedReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// A gzipReader turns gzip's errors into problems.
+// A gzipReader turns gzip's errors into problems, and charges the client for
+// what it inflates.
 type gzipReader struct {
 	source   io.Reader
+	exchange *exchange
 	inflater *gzip.Reader
+	inflated int64
 }
 
 func (g *gzipReader) Read(p []byte) (n int, err error) {
@@ -163,6 +166,8 @@ func (g *gzipReader) Read(p []byte) (n int, err error) {
 	}
 	if err == nil {
 		n, err = g.inflater.Read(p)
+		g.inflated += int64(n)
+		g.exchange.chargeBody(g.inflated)
 	}
 	if _, fromSource := errors.AsType[*problem](err); err == nil || fromSource || errors.Is(err, io.EOF) {
 		return n, err

@@ -16,7 +16,9 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"ackgate/internal/access"
 	"ackgate/internal/decode"
+	"ackgate/internal/produce"
 )
 
 // AnswerTimeout is how long a caller may take to read its answer.
@@ -40,11 +42,16 @@ type exchange struct {
 	span         trace.Span // nil if tracing is off
 	callerTraces bool
 
-	// For the log, once known.
+	policy  *access.Policy
+	client  *access.Client // nil until it has authenticated, and where there are no clients
+	charged int64          // bytes of the body counted against it
+
+	// For the log and metrics, once known.
 	status  int
 	topic   string
 	acks    string
 	records int
+	results []produce.Result
 	problem *problem
 }
 
@@ -55,6 +62,12 @@ func (s *server) serve(r route) http.HandlerFunc {
 		x := &exchange{writer: w, controller: http.NewResponseController(w), request: request, id: requestID(request), started: time.Now(), patience: AnswerTimeout, draining: s.settings.Draining}
 		x.body = timedBody{exchange: x, patience: s.settings.BodyTimeout, complete: request.ContentLength == 0}
 		w.Header().Set("X-Request-Id", x.id)
+		s.shareWithOrigin(x)
+		if x.multiplexed() {
+			// The server's backstops would end the stream while it waits for Kafka.
+			_ = x.controller.SetWriteDeadline(time.Time{})
+			_ = x.controller.SetReadDeadline(time.Time{})
+		}
 		defer x.body.drain(s.settings.MaxBody)
 		if s.settings.Tracer != nil {
 			defer s.beginTrace(r, x)()
@@ -70,6 +83,7 @@ func (s *server) serve(r route) http.HandlerFunc {
 		}
 		took := time.Since(x.started)
 		observe(x.status, took)
+		s.metrics.clients.observe(x)
 		s.logExchange(r, x, took)
 	}
 }
@@ -81,12 +95,19 @@ func (s *server) handleSafely(r route, x *exchange) (p *problem) {
 			p = newProblem(internalError, "ackgate hit a bug; please report it, with the log line for request %s", x.id)
 		}
 	}()
-	// A form on any site can post text/plain to a proxy that the browser can reach.
-	if s.crossOrigin.Check(x.request) != nil {
-		return newProblem(forbidden, "a browser sent this from another origin, which is not allowed; send it from a server, or serve the page from this origin")
+	if isPreflight(x.request) {
+		return s.answerPreflight(x)
+	}
+	if p := s.admit(r, x); p != nil {
+		return p
 	}
 	return r.handle(x)
 }
+
+// multiplexed reports whether the request is an HTTP/2 stream. Its connection
+// carries other requests, and its deadlines are timers that end it even while
+// nothing is being read or written.
+func (x *exchange) multiplexed() bool { return x.request.ProtoMajor >= 2 }
 
 // requestID keeps a caller's id only if it is short and plain, since it goes
 // into a header and the log.
@@ -123,12 +144,14 @@ func (x *exchange) topicName() (string, *problem) {
 func (x *exchange) respond(status int, contentType string, body []byte) {
 	x.status = status
 	header := x.writer.Header()
-	if !x.body.finishIfShort() {
+	switch finished := x.body.finishIfShort(); {
+	case x.multiplexed():
+		// The stream ends alone, and a shutdown tells the connection once, by GOAWAY.
+	case !finished:
 		// The answer goes first, and drain then takes the rest of the body.
 		header.Set("Connection", "close")
 		_ = x.controller.EnableFullDuplex()
-	}
-	if x.draining != nil && x.draining.Load() {
+	case x.draining != nil && x.draining.Load():
 		header.Set("Connection", "close")
 	}
 	header.Set("Content-Type", contentType)
@@ -159,6 +182,9 @@ func (s *server) logExchange(r route, x *exchange, took time.Duration) {
 	}
 	if x.span != nil {
 		fields = append(fields, zap.Stringer("trace_id", x.span.SpanContext().TraceID()))
+	}
+	if x.client != nil {
+		fields = append(fields, zap.String("client", x.client.Name))
 	}
 	if x.topic != "" {
 		fields = append(fields, zap.String("topic", x.topic))

@@ -17,6 +17,7 @@ type metrics struct {
 	duration *prometheus.HistogramVec
 	refusals *prometheus.CounterVec
 	expiries *prometheus.CounterVec
+	clients  clientMetrics
 }
 
 func newMetrics(registry prometheus.Registerer, buffer *budget.Budget) *metrics {
@@ -30,6 +31,7 @@ func newMetrics(registry prometheus.Registerer, buffer *budget.Budget) *metrics 
 		Help: "The most that ackgate_buffer_bytes can be (--buffer-memory).",
 	}, func() float64 { return float64(buffer.Limit()) })
 	m := &metrics{
+		clients: newClientMetrics(factory),
 		requests: factory.NewCounterVec(prometheus.CounterOpts{
 			Name: "ackgate_http_requests_total",
 			Help: "Requests to the API, by route pattern and HTTP status. 499 means that the caller left first.",
@@ -67,7 +69,7 @@ func (m *metrics) refused(p *problem) {
 // forRoute makes the route's series at zero, so that a first error shows as an
 // increase, and returns the function that records a request.
 func (m *metrics) forRoute(r route) func(status int, took time.Duration) {
-	statuses := []int{http.StatusOK, http.StatusAccepted, statusCallerGone}
+	statuses := []int{http.StatusOK, http.StatusAccepted, http.StatusNoContent, statusCallerGone}
 	for _, status := range Statuses {
 		statuses = append(statuses, status)
 	}

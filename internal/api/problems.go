@@ -13,6 +13,9 @@ const (
 	invalidRequest = produce.InvalidRequest
 	forbidden      = produce.Forbidden
 
+	unauthenticated      produce.Code = "unauthenticated"
+	acksBelowMinimum     produce.Code = "acks_below_minimum"
+	rateLimited          produce.Code = "rate_limited"
 	notFound             produce.Code = "not_found"
 	methodNotAllowed     produce.Code = "method_not_allowed"
 	bodyTimeout          produce.Code = "body_timeout"
@@ -23,9 +26,10 @@ const (
 )
 
 // Statuses gives every error code its HTTP status. A 4xx or a 503 promises
-// that nothing was written, and a 503 comes with Retry-After.
+// that nothing was written, and a 429 or a 503 comes with Retry-After.
 var Statuses = map[produce.Code]int{
 	invalidRequest:            http.StatusBadRequest,
+	unauthenticated:           http.StatusUnauthorized,
 	forbidden:                 http.StatusForbidden,
 	produce.NotAuthorized:     http.StatusForbidden,
 	notFound:                  http.StatusNotFound,
@@ -37,6 +41,8 @@ var Statuses = map[produce.Code]int{
 	produce.RecordTooLarge:    http.StatusRequestEntityTooLarge,
 	unsupportedMediaType:      http.StatusUnsupportedMediaType,
 	produce.InvalidRecord:     http.StatusUnprocessableEntity,
+	acksBelowMinimum:          http.StatusUnprocessableEntity,
+	rateLimited:               http.StatusTooManyRequests,
 	internalError:             http.StatusInternalServerError,
 	produce.DeliveryFailed:    http.StatusBadGateway,
 	produce.BufferFull:        http.StatusServiceUnavailable,

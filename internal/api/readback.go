@@ -14,17 +14,13 @@ func (s *server) readRecords(x *exchange) *problem {
 	if !s.settings.ReadBack {
 		return newProblem(forbidden, "reading records back is off; start ackgate with --read-back, or use a Kafka consumer")
 	}
-	topic, p := x.topicName()
-	if p != nil {
-		return p
-	}
 	request, err := decode.ReadQuery(x.request.URL.RawQuery)
 	if err != nil {
 		return s.inputProblem(err)
 	}
 	// Few pages are in memory at once, so a slow reader holds up the others.
 	x.patience = AnswerTimeout / 10
-	if err := s.kafka.Read(x.request.Context(), topic, request, func(page produce.Page) { x.respondJSON(newPageView(topic, page)) }); err != nil {
+	if err := s.kafka.Read(x.request.Context(), x.topic, request, func(page produce.Page) { x.respondJSON(newPageView(x.topic, page)) }); err != nil {
 		return engineProblem(err)
 	}
 	return nil

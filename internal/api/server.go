@@ -1,6 +1,6 @@
 // Package api is ackgate's HTTP surface. routes in this file lists what it
-// serves, write.go is the way of a write, and problems.go has the one table
-// from error codes to statuses.
+// serves, admit.go decides who may, write.go is the way of a write, and
+// problems.go has the one table from error codes to statuses.
 package api
 
 import (
@@ -16,6 +16,7 @@ import (
 	"go.uber.org/zap"
 
 	"ackgate"
+	"ackgate/internal/access"
 	"ackgate/internal/budget"
 	"ackgate/internal/produce"
 )
@@ -39,9 +40,13 @@ type Settings struct {
 	MaxBody            int64
 	MaxRecords         int
 	ReadBack           bool
+	// Gate is nil if there are no clients and no topic rules.
+	Gate *access.Gate
+	// CORSOrigins come from ParseOrigins.
+	CORSOrigins []string
 	// Tracer is nil if tracing is off.
 	Tracer trace.Tracer
-	// Draining, if it is set and true, closes each connection after its answer.
+	// Draining, if it is set and true, closes each HTTP/1 connection after its answer.
 	Draining *atomic.Bool
 }
 
@@ -59,17 +64,18 @@ const unmatchedRoute = "unmatched"
 
 type route struct {
 	method, pattern string
+	rule            rule
 	// handle either responds or returns a problem.
 	handle func(*exchange) *problem
 }
 
 func (s *server) routes() []route {
 	return []route{
-		{http.MethodPost, "/topics/{topic}/records", s.writeRecords},
-		{http.MethodGet, "/topics/{topic}/records", s.readRecords},
-		{http.MethodGet, "/topics/{topic}", s.describeTopic},
-		{http.MethodGet, "/topics", s.listTopics},
-		{http.MethodGet, "/openapi.yaml", serveSpec},
+		{http.MethodPost, "/topics/{topic}/records", writesTopic, s.writeRecords},
+		{http.MethodGet, "/topics/{topic}/records", readsTopic, s.readRecords},
+		{http.MethodGet, "/topics/{topic}", writesOrReadsTopic, s.describeTopic},
+		{http.MethodGet, "/topics", anyClient, s.listTopics},
+		{http.MethodGet, "/openapi.yaml", anyClient, serveSpec},
 	}
 }
 
@@ -88,7 +94,7 @@ func New(settings Settings, kafka Kafka, log *zap.Logger, registry prometheus.Re
 		s.router.Method(r.method, r.pattern, s.serve(r))
 	}
 	// Fixed labels, so that no caller adds a series by inventing a path or method.
-	unmatched := s.serve(route{"other", unmatchedRoute, s.refuseUnmatched})
+	unmatched := s.serve(route{"other", unmatchedRoute, anyClient, s.refuseUnmatched})
 	s.router.NotFound(unmatched)
 	s.router.MethodNotAllowed(unmatched)
 	return s.router

@@ -42,6 +42,7 @@ func (b *timedBody) Read(p []byte) (int, error) {
 
 	n, err := b.readUntil(p, now.Add(min(patience, untilDeadline)))
 	b.waited += time.Since(now)
+	b.exchange.chargeBody(b.received)
 	switch {
 	case err == nil || b.complete:
 		return n, err
@@ -61,6 +62,10 @@ func (b *timedBody) readUntil(p []byte, deadline time.Time) (int, error) {
 	}
 	_ = b.exchange.controller.SetReadDeadline(deadline)
 	n, err := b.exchange.request.Body.Read(p)
+	if b.exchange.multiplexed() {
+		// A wait for memory before the next read is not the caller's delay.
+		_ = b.exchange.controller.SetReadDeadline(time.Time{})
+	}
 	b.received += int64(n)
 	b.complete = errors.Is(err, io.EOF)
 	b.broken = err != nil && !b.complete
@@ -91,8 +96,9 @@ func (b *timedBody) finishIfShort() bool {
 
 // drain follows an answer that did not wait for the body. A caller that is
 // still sending would otherwise see its connection reset, and not the answer.
+// HTTP/2 has its own way to tell it to stop.
 func (b *timedBody) drain(maxBody int64) {
-	if b.complete {
+	if b.complete || b.exchange.multiplexed() {
 		return
 	}
 	controller := b.exchange.controller

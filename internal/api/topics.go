@@ -3,6 +3,7 @@ package api
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"ackgate/internal/decode"
 	"ackgate/internal/produce"
@@ -16,23 +17,20 @@ func (s *server) listTopics(x *exchange) *problem {
 	if err != nil {
 		return engineProblem(err)
 	}
-	x.respondJSON(names)
+	x.respondJSON(slices.DeleteFunc(names, func(name string) bool { return !x.client.MaySee(name) }))
 	return nil
 }
 
 func (s *server) describeTopic(x *exchange) *problem {
-	name, p := x.topicName()
-	if p != nil {
-		return p
-	}
 	if err := decode.NoQuery(x.request.URL.RawQuery); err != nil {
 		return s.inputProblem(err)
 	}
-	topic, err := s.kafka.Describe(x.request.Context(), name)
+	topic, err := s.kafka.Describe(x.request.Context(), x.topic)
 	if err != nil {
 		return engineProblem(err)
 	}
-	x.respondJSON(newReport(topic, s.settings.DefaultAcks))
+	standard, lowest := x.policy.Acks(x.topic, s.settings.DefaultAcks)
+	x.respondJSON(newReport(topic, standard, lowest))
 	return nil
 }
 
@@ -40,6 +38,7 @@ func (s *server) describeTopic(x *exchange) *problem {
 type report struct {
 	Topic           string            `json:"topic"`
 	DefaultAcks     string            `json:"default_acks"`
+	MinAcks         string            `json:"min_acks"`
 	MinInSync       *int              `json:"min_insync_replicas"`
 	MaxMessageBytes *int64            `json:"max_message_bytes"`
 	Compacted       *bool             `json:"compacted"`
@@ -55,8 +54,8 @@ type partitionReport struct {
 	InSync    []int32 `json:"in_sync_replicas"`
 }
 
-func newReport(topic *produce.Topic, defaultAcks produce.Acks) *report {
-	r := &report{Topic: topic.Name, DefaultAcks: defaultAcks.String(), Warnings: []string{}}
+func newReport(topic *produce.Topic, defaultAcks, minAcks produce.Acks) *report {
+	r := &report{Topic: topic.Name, DefaultAcks: defaultAcks.String(), MinAcks: minAcks.String(), Warnings: []string{}}
 	// The topic is as safe as its weakest partition.
 	replicas := math.MaxInt
 	var leaderless, refusing []int

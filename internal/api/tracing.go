@@ -30,6 +30,9 @@ func (s *server) beginTrace(r route, x *exchange) (end func()) {
 		attribute.String("http.request.method", method), attribute.String("http.route", r.pattern), attribute.String("ackgate.request_id", x.id)))
 	return func() {
 		x.span.SetAttributes(attribute.Int("http.response.status_code", x.status))
+		if x.client != nil {
+			x.span.SetAttributes(attribute.String("ackgate.client", x.client.Name))
+		}
 		if x.problem != nil {
 			describeFailure(x.span, x.problem.code, x.problem.cause, x.status >= http.StatusInternalServerError)
 		}

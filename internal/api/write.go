@@ -28,28 +28,25 @@ type write struct {
 }
 
 func (s *server) writeRecords(x *exchange) *problem {
-	topic, p := x.topicName()
-	if p != nil {
-		return p
-	}
-	w := &write{exchange: x, server: s, lease: s.budget.Open(topic)}
+	w := &write{exchange: x, server: s, lease: s.budget.Open(x.topic)}
 	defer w.lease.Release()
 	records, err := w.readRecords()
 	if err != nil {
 		return s.inputProblem(err)
 	}
 
-	acks := s.settings.DefaultAcks
-	if w.options.HasAcks {
-		acks = w.options.Acks
-	}
+	acks, p := w.chooseAcks()
 	x.acks, x.records = acks.String(), len(records)
+	if p != nil {
+		return p
+	}
 	deadline := w.deadline(s.settings.DeliveryTimeout)
 	if x.body.waited >= bodyGrace && time.Now().After(deadline) {
 		return newProblem(bodyTimeout, "the deadline passed while the body was arriving; send less at once, or allow a longer timeout_ms")
 	}
 
-	results, failure := w.produce(produce.Batch{Topic: topic, Acks: acks, Deadline: deadline, Records: records, Memory: w.lease})
+	results, failure := w.produce(produce.Batch{Topic: x.topic, Acks: acks, Deadline: deadline, Records: records, Memory: w.lease})
+	x.results = results
 	// The answer is written under the lease, which counts its memory too. A caller
 	// may be slow to read a long one.
 	if len(results) > longAnswer {

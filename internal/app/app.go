@@ -15,6 +15,7 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"go.uber.org/zap"
 
+	"ackgate/internal/access"
 	"ackgate/internal/api"
 	"ackgate/internal/config"
 	"ackgate/internal/devbroker"
@@ -36,6 +37,7 @@ type App struct {
 	log        *zap.Logger
 	stopBroker func()
 	files      *reload.Watcher
+	gate       *access.Gate
 	engine     *produce.Engine
 	traces     *sdktrace.TracerProvider // nil if tracing is off
 	api, admin *server
@@ -75,6 +77,18 @@ func Start(c *config.Config, env []string, output io.Writer) (_ *App, err error)
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), buildInfo())
 	a.files = reload.New(c.ReloadInterval, a.log, registry)
+	origins, err := api.ParseOrigins(c.CORSOrigins)
+	if err != nil {
+		return nil, err
+	}
+	https, clientAuthorities, err := watchTLS(c, a.files)
+	if err != nil {
+		return nil, err
+	}
+	if a.gate, err = access.Open(c, clientAuthorities, a.files, a.log, registry); err != nil {
+		return nil, err
+	}
+	a.warnIfExposed(https != nil)
 	credentials, err := kafkaauth.Watch(c, a.files)
 	if err != nil {
 		return nil, err
@@ -82,10 +96,10 @@ func Start(c *config.Config, env []string, output io.Writer) (_ *App, err error)
 	if a.engine, err = produce.New(engineSettings(c, brokers, credentials), a.log, registry); err != nil {
 		return nil, err
 	}
-	a.api.serve(api.New(a.apiSettings(), a.engine, a.log, registry), c, a.log)
-	a.admin.serve(api.NewAdmin(a.unready, registry, c.Pprof), c, a.log)
+	a.api.serve(api.New(a.apiSettings(origins), a.engine, a.log, registry), https, c, a.log)
+	a.admin.serve(api.NewAdmin(a.unready, registry, c.Pprof), nil, c, a.log)
 
-	a.log.Info("ackgate is listening", zap.String("version", Version()), zap.String("listen", a.APIAddress()),
+	a.log.Info("ackgate is listening", zap.String("version", Version()), zap.String("listen", a.APIAddress()), zap.Bool("https", https != nil),
 		zap.String("admin_listen", a.AdminAddress()), zap.Strings("brokers", brokers), zap.String("default_acks", c.DefaultAcks))
 	if c.Dev {
 		a.welcome(output, brokers[0])
@@ -166,8 +180,20 @@ func (a *App) close() (err error) {
 	if a.files != nil {
 		a.files.Close()
 	}
+	a.gate.Close()
 	a.stopBroker()
 	return err
+}
+
+func (a *App) warnIfExposed(https bool) {
+	listen := zap.String("listen", a.APIAddress())
+	switch {
+	case a.api.listener.Addr().(*net.TCPAddr).IP.IsLoopback():
+	case !a.gate.Policy().HasClients():
+		a.log.Warn("the API listens beyond loopback with no clients, so anyone who can reach it may write to any topic; list clients in the --config file", listen)
+	case !https:
+		a.log.Warn("callers' credentials arrive in plain text; set --tls-cert and --tls-key, unless something in front of ackgate ends TLS", listen)
+	}
 }
 
 func (a *App) welcome(output io.Writer, broker string) {
@@ -175,7 +201,11 @@ func (a *App) welcome(output io.Writer, broker string) {
 	if tcp, ok := a.api.listener.Addr().(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
 		address = fmt.Sprintf("localhost:%d", tcp.Port)
 	}
-	records := "http://" + address + "/topics/orders/records"
+	scheme := "http://"
+	if a.config.TLSCert != "" {
+		scheme = "https://"
+	}
+	records := scheme + address + "/topics/orders/records"
 	write := "curl " + records + ` -d '{"key": "u1", "value": {"n": 1}}'`
 	if a.config.LogFormat == "json" {
 		a.log.Warn("--dev keeps records in memory only; they are gone when ackgate stops", zap.String("try", write))

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -12,11 +13,17 @@ import (
 
 	"go.uber.org/zap"
 
+	"ackgate/internal/access"
 	"ackgate/internal/api"
 	"ackgate/internal/config"
 )
 
-const maxHeaderBytes = 64 << 10
+const (
+	maxHeaderBytes = 64 << 10
+	// What HTTP/2 callers may send ahead of the reading. A stream's share is
+	// small, so that one that waits for memory does not stop its connection.
+	streamWindow, connectionWindow = 256 << 10, 2 << 20
+)
 
 // A server is one listening port.
 type server struct {
@@ -38,7 +45,8 @@ func listen(flag, address string) (*server, error) {
 	return &server{listener: listener.(*net.TCPListener), http: &http.Server{}, failed: make(chan error, 1)}, nil
 }
 
-func (s *server) serve(handler http.Handler, c *config.Config, log *zap.Logger) {
+// serve speaks plain HTTP if https is nil.
+func (s *server) serve(handler http.Handler, https *tls.Config, c *config.Config, log *zap.Logger) {
 	s.http = &http.Server{
 		Handler:           handler,
 		ConnState:         s.countConnection,
@@ -50,8 +58,14 @@ func (s *server) serve(handler http.Handler, c *config.Config, log *zap.Logger) 
 		ReadTimeout:  c.HeaderTimeout + c.BodyTimeout,
 		WriteTimeout: api.AnswerTimeout,
 	}
+	run := s.http.Serve
+	if https != nil {
+		s.http.TLSConfig, s.http.ConnContext = https, access.ConnContext
+		s.http.HTTP2 = &http.HTTP2Config{MaxReceiveBufferPerStream: streamWindow, MaxReceiveBufferPerConnection: connectionWindow, WriteByteTimeout: api.AnswerTimeout}
+		run = func(listener net.Listener) error { return s.http.ServeTLS(listener, "", "") }
+	}
 	s.serving.Go(func() {
-		if err := s.http.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := run(s.listener); !errors.Is(err, http.ErrServerClosed) {
 			s.failed <- fmt.Errorf("serving on %s: %w", s.listener.Addr(), err)
 		}
 	})

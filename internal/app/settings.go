@@ -26,7 +26,7 @@ func engineSettings(c *config.Config, brokers []string, credentials func() *prod
 	}
 }
 
-func (a *App) apiSettings() api.Settings {
+func (a *App) apiSettings(origins []string) api.Settings {
 	c := a.config
 	var tracer trace.Tracer
 	if a.traces != nil {
@@ -44,6 +44,8 @@ func (a *App) apiSettings() api.Settings {
 		MaxBody:            c.MaxBody,
 		MaxRecords:         c.MaxRecords,
 		ReadBack:           c.ReadBack,
+		Gate:               a.gate,
+		CORSOrigins:        origins,
 		Tracer:             tracer,
 		Draining:           &a.draining,
 	}

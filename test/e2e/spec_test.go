@@ -18,6 +18,7 @@ import (
 	"ackgate/internal/api"
 	"ackgate/internal/produce"
 	"ackgate/test/fakekafka"
+	"ackgate/test/pki"
 	"ackgate/test/proxytest"
 )
 
@@ -40,6 +41,15 @@ var provoke = map[string]func(*testing.T) *proxytest.Answer{
 	"delivery_failed":        refusedWith(kerr.UnknownServerError),
 	"not_enough_replicas":    refusedWith(kerr.NotEnoughReplicas, "--retries=1"),
 	"timeout":                refusedWith(kerr.RequestTimedOut, "--delivery-timeout=2s"),
+	"unauthenticated":        func(t *testing.T) *proxytest.Answer { return withPolicy(t, oneClient).Write("t", one) },
+	"acks_below_minimum": func(t *testing.T) *proxytest.Answer {
+		return withPolicy(t, "topics: [{match: t, min_acks: all}]").Write("t?acks=1", one)
+	},
+	"rate_limited": func(t *testing.T) *proxytest.Answer {
+		proxy := withPolicy(t, oneClient)
+		proxy.Write("t", one, "Authorization", "Bearer test").WantOK()
+		return proxy.Write("t", one, "Authorization", "Bearer test")
+	},
 	"body_timeout": func(t *testing.T) *proxytest.Answer {
 		_, proxy := start(t, "--body-timeout=50ms")
 		return dial(t, proxy).post("", "Content-Length: 9").answer()
@@ -80,6 +90,19 @@ var provoke = map[string]func(*testing.T) *proxytest.Answer{
 		}
 		return answer
 	},
+}
+
+// oneClient has the key "test".
+const oneClient = `clients:
+  - name: a
+    key_sha256: 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08
+    topics: [t]
+    requests_per_second: 0.001
+`
+
+func withPolicy(t *testing.T, policy string) *proxytest.Proxy {
+	_, proxy := start(t, "--config="+pki.Mount(t, map[string]string{"ackgate.yaml": policy}).Path("ackgate.yaml"))
+	return proxy
 }
 
 type buggyEngine struct{ api.Kafka }

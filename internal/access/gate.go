@@ -1,0 +1,115 @@
+// Package access knows who a caller is and what it may do. internal/api asks it
+// about every request. No error or log line from here holds a credential.
+package access
+
+import (
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"go.uber.org/zap"
+
+	"ackgate/internal/config"
+	"ackgate/internal/reload"
+)
+
+// Gate keeps the policy up to date with the --config file. A nil Gate has no
+// clients and no topic rules.
+type Gate struct {
+	current      func() *Policy
+	tokens       *tokenVerifier       // nil without --jwt-issuer
+	certificates *certificateVerifier // nil without --tls-client-ca
+}
+
+var noPolicy = &Policy{}
+
+// Open reads the policy, without waiting for the issuer of tokens. authorities
+// gives the present --tls-client-ca, and is nil if there is none. The caller
+// must call Close.
+func Open(c *config.Config, authorities func() *x509.CertPool, files *reload.Watcher, log *zap.Logger, registry prometheus.Registerer) (_ *Gate, err error) {
+	g := &Gate{current: func() *Policy { return noPolicy }}
+	if authorities != nil {
+		g.certificates = &certificateVerifier{authorities}
+	}
+	if g.tokens, err = newTokenVerifier(c, log, registry); err != nil {
+		return nil, err
+	}
+	if err := g.watch(c.File, files); err != nil {
+		return nil, err
+	}
+	if !g.Policy().HasClients() {
+		const advice = "is set, but no clients are listed, so anyone could call; list them under clients in the --config file"
+		if g.tokens != nil {
+			return nil, errors.New("--jwt-issuer " + advice)
+		}
+		if g.certificates != nil {
+			return nil, errors.New("--tls-client-ca " + advice)
+		}
+	}
+	if g.tokens != nil {
+		g.tokens.keys.start()
+	}
+	return g, nil
+}
+
+func (g *Gate) watch(path string, files *reload.Watcher) (err error) {
+	if path == "" || path == os.DevNull {
+		return nil
+	}
+	// A pipe is empty when it is read again, which would pass for no clients.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("--config %s must be a regular file, since clients and topic rules are read from it again", path)
+	}
+	latest := noPolicy
+	g.current, err = reload.Watch(files, "policy", func(read reload.ReadFile) (*Policy, error) {
+		data, err := read(path)
+		if err != nil {
+			return nil, fmt.Errorf("--config: %w", err)
+		}
+		next, err := g.load(data, latest)
+		if err != nil {
+			return nil, fmt.Errorf("--config %s: %w", path, err)
+		}
+		latest = next
+		return next, nil
+	})
+	return err
+}
+
+func (g *Gate) load(data []byte, previous *Policy) (*Policy, error) {
+	parsed, err := config.ParsePolicy(data)
+	switch {
+	case err != nil:
+		return nil, err
+	case previous.HasClients() && len(parsed.Clients) == 0:
+		return nil, errors.New("it lists no clients now, which would open the proxy to anyone; restart if that is meant")
+	case len(previous.rules) > 0 && parsed.Blank:
+		return nil, errors.New(`it is empty now; write "topics: []" to remove the topic rules`)
+	}
+	for _, c := range parsed.Clients {
+		if len(c.JWTSubjects) > 0 && g.tokens == nil {
+			return nil, fmt.Errorf("line %d: jwt_subjects needs --jwt-issuer", c.Line)
+		}
+		if len(c.CertificateNames) > 0 && g.certificates == nil {
+			return nil, fmt.Errorf("line %d: certificate_names needs --tls-client-ca", c.Line)
+		}
+	}
+	return newPolicy(parsed, previous), nil
+}
+
+// Policy is the one in force. A request keeps the one that it began with.
+func (g *Gate) Policy() *Policy {
+	if g == nil {
+		return noPolicy
+	}
+	return g.current()
+}
+
+// Close stops fetching the issuer's keys.
+func (g *Gate) Close() {
+	if g != nil && g.tokens != nil {
+		g.tokens.keys.close()
+	}
+}

@@ -1,0 +1,110 @@
+package access
+
+import (
+	"slices"
+	"strings"
+
+	"ackgate/internal/config"
+	"ackgate/internal/produce"
+)
+
+// Policy is one version of the clients and topic rules. It never changes.
+type Policy struct {
+	byName, bySubject, byCertificateName map[string]*Client
+	keys                                 []keyHash
+	rules                                []topicRule
+}
+
+// Client is a caller that has authenticated. Where no clients are listed every
+// caller is the nil Client, which has every right and no limit.
+type Client struct {
+	Name          string
+	writes, reads []pattern
+	limits        limits
+	usage         *usage
+}
+
+type topicRule struct {
+	match      pattern
+	lowest     produce.Acks
+	standard   produce.Acks
+	hasDefault bool
+}
+
+// newPolicy carries each client's usage over, so a reload resets no limit.
+func newPolicy(parsed *config.Policy, previous *Policy) *Policy {
+	p := &Policy{byName: map[string]*Client{}, bySubject: map[string]*Client{}, byCertificateName: map[string]*Client{}}
+	for _, c := range parsed.Clients {
+		client := &Client{
+			Name: c.Name, writes: newPatterns(c.Topics), reads: newPatterns(c.ReadTopics),
+			limits: limits{c.RequestsPerSecond, float64(c.BytesPerSecond)}, usage: &usage{},
+		}
+		if earlier := previous.byName[c.Name]; earlier != nil {
+			client.usage = earlier.usage
+		}
+		p.byName[c.Name] = client
+		for _, hash := range c.KeyHashes {
+			p.keys = append(p.keys, keyHash{hash, client})
+		}
+		for _, subject := range c.JWTSubjects {
+			p.bySubject[subject] = client
+		}
+		for _, name := range c.CertificateNames {
+			p.byCertificateName[name] = client
+		}
+	}
+	for _, r := range parsed.Topics {
+		rule := topicRule{match: newPattern(r.Match), lowest: produce.AcksNone}
+		if lowest, ok := produce.ParseAcks(r.MinAcks); ok {
+			rule.lowest = lowest
+		}
+		rule.standard, rule.hasDefault = produce.ParseAcks(r.DefaultAcks)
+		p.rules = append(p.rules, rule)
+	}
+	return p
+}
+
+// HasClients reports whether callers must authenticate.
+func (p *Policy) HasClients() bool { return len(p.byName) > 0 }
+
+// Acks returns a topic's default and lowest levels, by the first rule that
+// matches. The default is never below the lowest.
+func (p *Policy) Acks(topic string, proxyDefault produce.Acks) (standard, lowest produce.Acks) {
+	for _, rule := range p.rules {
+		switch {
+		case !rule.match.matches(topic):
+		case rule.hasDefault:
+			return rule.standard, rule.lowest
+		case Weaker(proxyDefault, rule.lowest):
+			return rule.lowest, rule.lowest
+		default:
+			return proxyDefault, rule.lowest
+		}
+	}
+	return proxyDefault, produce.AcksNone
+}
+
+// Weaker reports whether a is a lower level of durability than b.
+func Weaker(a, b produce.Acks) bool {
+	return a != b && (a == produce.AcksNone || b == produce.AcksAll)
+}
+
+// MayWrite is false for an internal topic, whoever asks.
+func (c *Client) MayWrite(topic string) bool {
+	return !IsInternal(topic) && (c == nil || anyMatches(c.writes, topic))
+}
+
+// MayRead reports whether the client may read the topic's records.
+func (c *Client) MayRead(topic string) bool { return c == nil || anyMatches(c.reads, topic) }
+
+// MaySee reports whether the client may know about the topic.
+func (c *Client) MaySee(topic string) bool { return c.MayRead(topic) || c.MayWrite(topic) }
+
+var internalTopics = []string{"__consumer_offsets", "__transaction_state", "__share_group_state", "__cluster_metadata"}
+
+// IsInternal goes by name, so that it holds before Kafka has made the topic.
+// Kafka lets no two names differ only in '.' and '_', so creating such a twin
+// would keep it from making its own.
+func IsInternal(topic string) bool {
+	return topic != "" && (topic[0] == '_' || topic[0] == '.') && slices.Contains(internalTopics, strings.ReplaceAll(topic, ".", "_"))
+}

@@ -1,0 +1,91 @@
+package api
+
+import (
+	"strconv"
+	"time"
+
+	"ackgate/internal/access"
+	"ackgate/internal/produce"
+)
+
+// A rule is what a route asks of its caller. The zero value is no rule, and
+// lets nobody in.
+type rule int
+
+const (
+	// anyClient is for a route with no {topic}. Its handler may show only the
+	// topics that x.client.MaySee.
+	anyClient rule = iota + 1
+	// These are about the path's {topic}, which the handler finds in x.topic.
+	writesTopic
+	readsTopic
+	writesOrReadsTopic
+)
+
+// admit decides whether a request reaches its handler. It touches neither the
+// body nor Kafka, so a refusal holds no memory and cannot show what exists.
+func (s *server) admit(r route, x *exchange) *problem {
+	// A form on any site can post text/plain to a proxy that the browser can reach.
+	if s.crossOrigin.Check(x.request) != nil && !s.allowsOrigin(x.request) {
+		return otherOrigin()
+	}
+	x.policy = s.settings.Gate.Policy()
+	var err error
+	if x.client, err = s.settings.Gate.Authenticate(x.policy, x.request); err != nil {
+		x.writer.Header()["Www-Authenticate"] = []string{`Bearer realm="ackgate"`, `Basic realm="ackgate"`}
+		return newProblem(unauthenticated, "%v", err)
+	}
+	if excess := x.client.Admit(x.started, x.request.ContentLength != 0); excess != nil {
+		x.writer.Header().Set("Retry-After", strconv.FormatInt(excess.Seconds, 10))
+		return newProblem(rateLimited, "client %q is over its %s of %s; send again in %d s",
+			x.client.Name, excess.Setting, strconv.FormatFloat(excess.Limit, 'f', -1, 64), excess.Seconds)
+	}
+	return x.authorize(r.rule)
+}
+
+func (x *exchange) authorize(r rule) *problem {
+	var may func(*access.Client, string) bool
+	var right string
+	switch r {
+	case anyClient:
+		return nil
+	case writesTopic:
+		may, right = (*access.Client).MayWrite, "topics"
+	case readsTopic:
+		may, right = (*access.Client).MayRead, "read_topics"
+	case writesOrReadsTopic:
+		may, right = (*access.Client).MaySee, "topics or read_topics"
+	default:
+		return newProblem(forbidden, "this route has no access rule, so nobody may use it; please report this bug")
+	}
+	switch topic, p := x.topicName(); {
+	case p != nil:
+		return p
+	case may(x.client, topic):
+		return nil
+	case r == writesTopic && access.IsInternal(topic):
+		return newProblem(forbidden, "topic %q belongs to Kafka itself and cannot be written; choose another", topic)
+	}
+	return newProblem(forbidden, "this topic matches none of the %s of client %q; choose another, or have it added there", right, x.client.Name)
+}
+
+// chooseAcks applies the topic's rule to what a write asked for.
+func (w *write) chooseAcks() (produce.Acks, *problem) {
+	standard, lowest := w.policy.Acks(w.topic, w.server.settings.DefaultAcks)
+	switch {
+	case !w.options.HasAcks:
+		return standard, nil
+	case access.Weaker(w.options.Acks, lowest):
+		return w.options.Acks, newProblem(acksBelowMinimum, "acks is %s, and this topic's min_acks is %s; ask for at least that, or leave acks out", w.options.Acks, lowest)
+	}
+	return w.options.Acks, nil
+}
+
+// chargeBody counts the body so far against the client's limit. It is told both
+// the size as sent and the size decompressed, and the larger one counts.
+func (x *exchange) chargeBody(size int64) {
+	if x.client != nil && size > x.charged {
+		x.client.Spend(time.Now(), size-x.charged)
+		x.charged = size
+	}
+}

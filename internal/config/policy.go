@@ -1,0 +1,183 @@
+package config
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Policy is the clients and topics sections of the --config file.
+type Policy struct {
+	Clients []Client
+	Topics  []TopicRule
+	// Blank means that the file holds nothing at all, not even a setting.
+	Blank bool
+}
+
+// Client is a caller's credentials, rights and limits. A zero limit is none.
+type Client struct {
+	Name string
+	Line int
+
+	KeyHashes        [][sha256.Size]byte
+	JWTSubjects      []string
+	CertificateNames []string
+
+	Topics, ReadTopics []string
+	RequestsPerSecond  float64
+	BytesPerSecond     int64
+}
+
+// TopicRule sets the acks of the topics that match. A level is "0", "1", "all"
+// or empty.
+type TopicRule struct{ Match, MinAcks, DefaultAcks string }
+
+// ParsePolicy reads the policy from the contents of the --config file. Errors
+// name a line and never quote a value, which may be a key in the wrong place.
+func ParsePolicy(data []byte) (*Policy, error) {
+	pairs, err := topLevelPairs(data)
+	if err != nil {
+		if unquotedStar.Match(data) {
+			err = fmt.Errorf("%w (a pattern that starts with * needs quotes)", err)
+		}
+		return nil, err
+	}
+	p := &policyParser{Policy: Policy{Blank: len(pairs) == 0}, taken: map[[2]string]int{}}
+	sections := policyFields{"clients": eachEntry(p.client), "topics": eachEntry(p.topicRule)}
+	var own []*yaml.Node
+	settings := allSettings(&Config{})
+	for pair := range slices.Chunk(pairs, 2) {
+		if sections.find(pair[0].Value) != "" {
+			own = append(own, pair...)
+		} else if _, err := settingForKey(settings, pair[0].Value); err != nil {
+			// On a reload, a mistyped section must not pass for a removed one.
+			return nil, errorAt(pair[0], "%s %v", describeKey(pair[0]), err)
+		}
+	}
+	if err := sections.read(own); err != nil {
+		return nil, err
+	}
+	return &p.Policy, nil
+}
+
+type policyParser struct {
+	Policy
+	taken map[[2]string]int // the line of each value that must be unique, by its kind
+}
+
+var (
+	unquotedStar = regexp.MustCompile(`(?m)^[^#"'\n]*([\[,]|[:-] ) *\*`)
+	clientName   = regexp.MustCompile(`^[\pL\pN][\pL\pN ._@:/-]{0,127}$`)
+)
+
+func (p *policyParser) client(entry *yaml.Node) error {
+	c := Client{Line: entry.Line}
+	err := policyFields{
+		"name": oneValue(p.unique("name", func(text string) error {
+			if c.Name = text; !clientName.MatchString(text) {
+				return errors.New("use up to 128 letters, digits, spaces and . _ @ : / -, starting with a letter or digit")
+			}
+			return nil
+		})),
+		"key_sha256": eachValue(func(node *yaml.Node) error {
+			lower := *node
+			lower.Value = strings.ToLower(node.Value)
+			return p.unique("key", keyHash(&c.KeyHashes))(&lower)
+		}),
+		"jwt_subjects":        eachValue(p.unique("subject", appendText(&c.JWTSubjects))),
+		"certificate_names":   eachValue(p.unique("certificate name", appendText(&c.CertificateNames))),
+		"topics":              eachValue(asText(appendText(&c.Topics))),
+		"read_topics":         eachValue(asText(appendText(&c.ReadTopics))),
+		"requests_per_second": oneValue(asText(requestRate(&c.RequestsPerSecond))),
+		"bytes_per_second":    oneValue(asText(byteRate(&c.BytesPerSecond))),
+	}.read(entry.Content)
+	switch {
+	case err != nil:
+		return err
+	case c.Name == "":
+		return errorAt(entry, "this client has no name")
+	case len(c.KeyHashes)+len(c.JWTSubjects)+len(c.CertificateNames) == 0:
+		return errorAt(entry, "this client cannot authenticate: give it key_sha256, jwt_subjects or certificate_names")
+	}
+	p.Clients = append(p.Clients, c)
+	return nil
+}
+
+func (p *policyParser) topicRule(entry *yaml.Node) error {
+	var r TopicRule
+	err := policyFields{
+		"match":        oneValue(p.unique("pattern", verbatim(&r.Match))),
+		"min_acks":     oneValue(asText(acks(&r.MinAcks))),
+		"default_acks": oneValue(asText(acks(&r.DefaultAcks))),
+	}.read(entry.Content)
+	weakestFirst := []string{"0", "1", "all"}
+	switch {
+	case err != nil:
+		return err
+	case r.Match == "":
+		return errorAt(entry, "this topic rule has no match")
+	case r.DefaultAcks != "" && slices.Index(weakestFirst, r.DefaultAcks) < slices.Index(weakestFirst, r.MinAcks):
+		return errorAt(entry, "default_acks is below min_acks: raise the first or lower the second")
+	}
+	p.Topics = append(p.Topics, r)
+	return nil
+}
+
+// unique is asText for a value that may appear once among those of its kind.
+func (p *policyParser) unique(kind string, parse func(string) error) nodeReader {
+	return func(node *yaml.Node) error {
+		id := [2]string{kind, strings.TrimSpace(node.Value)}
+		if line, repeated := p.taken[id]; repeated {
+			return fmt.Errorf("it repeats the %s on line %d: keep one of them", kind, line)
+		}
+		p.taken[id] = node.Line
+		return asText(parse)(node)
+	}
+}
+
+func keyHash(target *[][sha256.Size]byte) func(string) error {
+	return func(text string) error {
+		raw, err := hex.DecodeString(text)
+		if err != nil || len(raw) != sha256.Size {
+			return errors.New("use the 64 hex digits of the key's SHA-256, not the key itself; `ackgate keygen` prints both")
+		}
+		hash := [sha256.Size]byte(raw)
+		if hash == sha256.Sum256(nil) || hash == sha256.Sum256([]byte("\n")) {
+			return errors.New("it is the hash of an empty key; make a key with `ackgate keygen`")
+		}
+		*target = append(*target, hash)
+		return nil
+	}
+}
+
+func appendText(target *[]string) func(string) error {
+	return func(text string) error {
+		*target = append(*target, text)
+		return nil
+	}
+}
+
+func requestRate(target *float64) func(string) error {
+	return func(text string) (err error) {
+		if *target, err = strconv.ParseFloat(text, 64); err == nil && *target >= 0.001 && *target <= 1e9 {
+			return nil
+		}
+		return errors.New("use a number from 0.001 to 1000000000, or leave it out for no limit")
+	}
+}
+
+func byteRate(target *int64) func(string) error {
+	return func(text string) error {
+		if size(target, 1, 1<<40)(text) != nil {
+			return errors.New("use a size above zero, such as 512KiB or 10MiB, or leave it out for no limit")
+		}
+		return nil
+	}
+}
