@@ -1,14 +1,33 @@
 # Every setting at its default, but for brokers, which has none. Keep the lines
 # that you change, and run: ackgate --config ackgate.yaml
-# settings.md explains each one.
+# Commented lines are examples of optional settings. settings.md explains each one.
 
 # Kafka
 brokers:
   - localhost:9092
 client_id: ackgate
+# kafka_version: 2.1.0
 auto_create_topics: false
 dev: false
 dev_partitions: 1
+
+# Security toward Kafka
+# kafka_properties: /etc/ackgate/client.properties
+# kafka_tls: true
+# kafka_tls_ca: /etc/ackgate/kafka/ca.crt
+# kafka_tls_cert: /etc/ackgate/kafka/tls.crt
+# kafka_tls_key: /etc/ackgate/kafka/tls.key
+# kafka_tls_server_name: kafka.example.com
+# kafka_tls_key_password: 'change me'
+kafka_tls_verify_hostname: true
+# sasl_mechanism: SCRAM-SHA-512
+# sasl_username: ackgate
+# sasl_password: 'change me'
+# sasl_password_file: /etc/ackgate/kafka/password
+# sasl_token_file: /etc/ackgate/kafka/token
+# sasl_token_url: https://login.example.com/oauth2/token
+# sasl_scope: kafka
+# sasl_extensions: logicalCluster=lkc-1,identityPoolId=pool-1
 
 # Durability and deadlines
 default_acks: all
@@ -37,7 +56,18 @@ body_timeout: 10s
 idle_timeout: 2m
 drain_delay: 5s
 
+# Security toward callers. access.md explains these, and the keys clients and topics.
+# tls_cert: /etc/ackgate/tls/tls.crt
+# tls_key: /etc/ackgate/tls/tls.key
+# tls_client_ca: /etc/ackgate/tls/ca.crt
+# jwt_issuer: https://login.example.com
+# jwt_audience: ackgate
+# jwt_jwks_url: https://login.example.com/keys
+# jwt_claim: sub
+# cors_origins: [https://app.example.com]
+
 # Program
+reload_interval: 2s
 log_level: info
 log_format: json
 pprof: false

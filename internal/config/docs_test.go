@@ -47,10 +47,17 @@ func TestTheExampleFileHoldsEveryKeyAtItsDefault(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	example, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
 	var names []string
 	for _, s := range settings {
-		if s.name != "config" {
+		// Stated, jwt_claim would need an issuer, and kafka_tls would forbid TLS.
+		if s.name == "brokers" || s.standard != "" && s.name != "jwt-claim" && s.name != "kafka-tls" {
 			names = append(names, s.name)
+		} else if s.name != "config" && !strings.Contains(string(example), "\n# "+s.key()+": ") {
+			t.Errorf("it has no commented line for %s", s.key())
 		}
 	}
 	if got := slices.Sorted(maps.Keys(given)); !slices.Equal(got, slices.Sorted(slices.Values(names))) {

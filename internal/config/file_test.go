@@ -27,6 +27,7 @@ var sameFiles = map[string]string{
 	"document markers":         "---\n" + plainFile + "...\n---\n",
 	"keys with no value":       plainFile + "linger:\nlisten: ~\nretries: null\n",
 	"JSON":                     `{"brokers": ["a:1", "b:2"], "max_block": "2s", "read_back": true}`,
+	"the policy's keys":        plainFile + "clients:\n  - name: a\ntopics:\n  - match: b\n",
 	"an alias":                 plainFile + "drain_delay: &five 5s\nheader_timeout: *five\n",
 }
 

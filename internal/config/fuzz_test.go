@@ -24,7 +24,7 @@ func FuzzValues(f *testing.F) {
 				continue
 			}
 			written := value
-			if kind.name == "brokers" {
+			if kind.name == "brokers" || kind.name == "origins" {
 				written = value[1 : len(value)-1]
 			} else if kind.name == "retries" && value == "-1" {
 				written = untilDeadline

@@ -1,12 +1,12 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -90,12 +90,14 @@ func (c *Config) RereadKafka(read func(path string) ([]byte, error)) (*KafkaSecu
 		change = "drops the certificate authorities"
 	case was.Cert.IsSet() && !now.Cert.IsSet():
 		change = "drops the client certificate"
+	case was.Extensions != nil && now.Extensions == nil:
+		change = "drops the SASL extensions"
 	case was.VerifyHostname && !now.VerifyHostname:
 		change = "turns off the check of host names"
 	default:
 		return now, nil
 	}
-	files := strings.Fields(c.fixed["config"].text + " " + cmp.Or(fresh.KafkaProperties, c.KafkaProperties))
+	files := slices.DeleteFunc([]string{c.fixed["config"].text, c.KafkaProperties}, func(path string) bool { return path == "" })
 	return nil, fmt.Errorf("%s now %s toward Kafka, which takes a restart", strings.Join(files, " or "), change)
 }
 

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,6 +31,7 @@ func mustLoad(t *testing.T, args []string, env ...string) *Config {
 
 func expectConfig(t *testing.T, got, want *Config) {
 	t.Helper()
+	got.fixed, want.fixed = nil, nil
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
@@ -52,7 +54,8 @@ func defaults(brokers ...string) *Config {
 		DefaultAcks: "all", DeliveryTimeout: 20 * time.Second, MaxDeliveryTimeout: 2 * time.Minute,
 		RequestTimeout: 10 * time.Second, Retries: RetriesUntilDeadline, RetryBackoff: 100 * time.Millisecond,
 		BufferMemory: 64 << 20, MaxBlock: time.Second, BatchSize: 1 << 20, Compression: "none", PoolSize: 2,
-		LogLevel: "info", LogFormat: "json",
+		LogLevel: "info", LogFormat: "json", JWTClaim: "sub", ReloadInterval: 2 * time.Second,
+		Kafka: KafkaSecurity{VerifyHostname: true},
 	}
 }
 
@@ -78,6 +81,8 @@ func TestEverySettingReachesItsFieldFromEverySource(t *testing.T) {
 		"buffer-memory": "1KiB", "max-block": "6s", "batch-size": "2KiB", "linger": "7s", "compression": "lz4", "pool-size": "5",
 		"listen": ":1", "admin-listen": ":2", "pprof": "true", "read-back": "true", "max-body": "3KiB", "max-records": "6",
 		"header-timeout": "8s", "body-timeout": "9s", "idle-timeout": "11s", "drain-delay": "12s", "log-level": "warn", "log-format": "text",
+		"kafka-version": "3.1", "reload-interval": "13s", "tls-cert": "c.pem", "tls-key": "k.pem", "tls-client-ca": "ca.pem", "cors-origins": "https://a.example",
+		"jwt-issuer": "https://i.example", "jwt-audience": "gate", "jwt-jwks-url": "https://i.example/keys", "jwt-claim": "azp",
 	}
 	const s = time.Second
 	want := &Config{
@@ -86,10 +91,15 @@ func TestEverySettingReachesItsFieldFromEverySource(t *testing.T) {
 		BufferMemory: 1024, MaxBlock: 6 * s, BatchSize: 2048, Linger: 7 * s, Compression: "lz4", PoolSize: 5,
 		Listen: ":1", AdminListen: ":2", Pprof: true, ReadBack: true, MaxBody: 3072, MaxRecords: 6,
 		HeaderTimeout: 8 * s, BodyTimeout: 9 * s, IdleTimeout: 11 * s, DrainDelay: 12 * s, LogLevel: "warn", LogFormat: "text",
+		KafkaVersion: "3.1.0", ReloadInterval: 13 * s, TLSCert: "c.pem", TLSKey: "k.pem", TLSClientCA: "ca.pem", CORSOrigins: []string{"https://a.example"},
+		JWTIssuer: "https://i.example", JWTAudience: "gate", JWTKeysURL: "https://i.example/keys", JWTClaim: "azp",
+		Kafka: KafkaSecurity{VerifyHostname: true},
 	}
 	var args, env, lines []string
 	for _, s := range allSettings(&Config{}) {
-		if value := values[s.name]; s.name != "config" {
+		// Those toward Kafka exclude each other; kafka_test.go covers them.
+		towardKafka := slices.ContainsFunc(kafkaSecuritySettings(&Config{}), func(other setting) bool { return other.name == s.name })
+		if value := values[s.name]; s.name != "config" && !towardKafka {
 			args, env, lines = append(args, s.flag()+"="+value), append(env, s.env()+"="+value), append(lines, s.key()+": "+value)
 		}
 	}
@@ -139,6 +149,14 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"--dev", "ACKGATE_MAX_BODY=big", []string{`ACKGATE_MAX_BODY cannot be "big"`}},
 		{"--dev", "ACKGATE_DELIVERY_TIMEOUT=3m", []string{"ACKGATE_DELIVERY_TIMEOUT is 3m0s", "--max-delivery-timeout"}},
 		{"--dev --config=absent.yaml", "", []string{"--config", "absent.yaml"}},
+		{"--dev --tls-cert=c", "", []string{"--tls-cert needs --tls-key"}},
+		{"--dev", "ACKGATE_TLS_KEY=k", []string{"ACKGATE_TLS_KEY needs --tls-cert"}},
+		{"--dev --tls-client-ca=c", "", []string{"--tls-client-ca needs --tls-cert"}},
+		{"--dev --jwt-issuer=https://i.example", "", []string{"--jwt-issuer needs --jwt-audience"}},
+		{"--dev --jwt-audience=a", "", []string{"--jwt-audience needs --jwt-issuer"}},
+		{"--dev --jwt-jwks-url=https://i.example", "", []string{"--jwt-jwks-url needs --jwt-issuer"}},
+		{"--dev --jwt-claim=azp", "", []string{"--jwt-claim needs --jwt-issuer"}},
+		{"--dev --compression=zstd --kafka-version=2.0", "", []string{"--compression", "--kafka-version is 2.0.0"}},
 	}
 	for _, test := range tests {
 		t.Run(test.args+" "+test.env, func(t *testing.T) {
@@ -151,7 +169,10 @@ func TestMistakesAreNamed(t *testing.T) {
 func TestEverySettingRefusesNonsenseByName(t *testing.T) {
 	for _, s := range allSettings(&Config{}) {
 		_, err := Load([]string{"--dev", s.flag() + "=?!"}, nil)
-		expectError(t, err, s.flag(), "?!")
+		expectError(t, err, s.flag())
+		if s.arg != "FILE" && s.arg != "NAME" && s.arg != "SCOPE" && !s.secret {
+			expectError(t, err, "?!")
+		}
 	}
 }
 

@@ -73,7 +73,7 @@ func (t *translation) take(keys ...string) source {
 }
 
 var (
-	providerPattern    = regexp.MustCompile(`\$\{[^}:]+:[^}]*\}|^\$\{\w+\}$`)
+	providerPattern    = regexp.MustCompile(`\$\{[^}:]+:[^}]*\}|^\$\{[\w.-]+\}$`)
 	placeholderPattern = regexp.MustCompile(`^\s*(\{\{[\w .-]+\}\}|<[A-Za-z][A-Za-z _-]+>)(:\d+)?\s*$`)
 )
 

@@ -32,6 +32,9 @@ func (t *translation) security(k *KafkaSecurity) {
 		t.tlsChecks(k)
 		t.stores(k)
 	} else {
+		if strings.HasSuffix(name, "SSL") {
+			t.warnings = append(t.warnings, t.above["kafka-tls"].origin+" is false, which overrules "+protocol.origin+": the connection is not encrypted")
+		}
 		unused("ssl.", name != "" || decided)
 		t.ignore("enable.ssl.", "is not used with this security protocol")
 	}
