@@ -37,7 +37,7 @@ func parseProperties(data []byte) (map[string]property, error) {
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
 	for i := 0; i < len(lines); i++ {
 		first, line := i+1, strings.TrimLeft(lines[i], propertySpace)
-		if line == "" || line[0] == '#' || line[0] == '!' {
+		if line == "" || line == `\` || line[0] == '#' || line[0] == '!' {
 			continue
 		}
 		var whole strings.Builder

@@ -20,6 +20,7 @@ const (
 )
 
 var propertySyntax = map[string]map[string]string{
+	"\\\n#a\n\\\n\nb=1":                    {"b": "1"},
 	"a=1\nb:2\nc 3\n d \t= = 4 \ne":        {"a": "1", "b": "2", "c": "3", "d": "= 4 ", "e": ""},
 	"# no \\\na=1 # yes\n! no\na\\ b\\==2": {"a": "1 # yes", "a b=": "2"},
 	"a=1\\\r\n   #2\\\r\n\r\nb=\\\\\rc=\\": {"a": "1#2", "b": `\`, "c": ""},

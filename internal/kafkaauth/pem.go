@@ -77,6 +77,9 @@ func decryptKey(der []byte, password string) (key any, err error) {
 	if password == "" {
 		return nil, errors.New("has an encrypted key: set --kafka-tls-key-password or ssl.key.password")
 	}
+	if old, ok := parseTripleDESKey(der); ok {
+		return old.decrypt(password)
+	}
 	// The library panics on a ciphertext or an IV of the wrong length, and a
 	// reload must not end the process.
 	defer func() {
