@@ -275,3 +275,24 @@ tests:
       - {series: 'ackgate_broker_throttle_seconds_total{job="ackgate"}', values: 0+3x20}
     alert_rule_test:
       - {alertname: AckgateThrottled, eval_time: 18m}
+
+  - name: a file that stays broken fires
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_reload_failing{job="ackgate", what="tls"}', values: 0 1x10}
+    alert_rule_test:
+      - alertname: AckgateReloadFailing
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: ackgate, what: tls}
+            exp_annotations:
+              summary: ackgate cannot use a changed file.
+              description: ackgate still uses its old tls, and may not start again.
+              runbook: docs/runbook.md#ackgatereloadfailing
+
+  - name: a file that is soon mended is quiet
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_reload_failing{job="ackgate", what="tls"}', values: 0 1 1 0x10}
+    alert_rule_test:
+      - {alertname: AckgateReloadFailing, eval_time: 8m}

@@ -10,6 +10,8 @@ const helpIntro = `ackgate writes JSON records from HTTP to Kafka, and tells the
 Usage:
   ackgate --brokers kafka-1:9092,kafka-2:9092 [flags]
   ackgate --dev
+  ackgate check [flags] [TOPIC...]   try the settings against Kafka, step by step
+  ackgate keygen [CLIENT-NAME]       make an API key
 
 Then:
   curl localhost:8080/topics/orders/records -d '{"key": "u1", "value": {"n": 1}}'

@@ -3,7 +3,6 @@
 package chart
 
 import (
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,7 +56,7 @@ func TestGracePeriodAndMemoryFollowTheSettings(t *testing.T) {
 				t.Fatal(err)
 			}
 			want.File = ""
-			if got := settings(t, all); !reflect.DeepEqual(got, want) {
+			if got := settings(t, all); toJSON(t, got) != toJSON(t, want) {
 				t.Errorf("through the chart the program gets\n%+v, but directly\n%+v", got, want)
 			}
 		})

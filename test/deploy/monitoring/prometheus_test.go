@@ -3,9 +3,11 @@
 package monitoring
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -14,6 +16,7 @@ import (
 	"time"
 
 	"ackgate/test/fakekafka"
+	"ackgate/test/pki"
 	"ackgate/test/proxytest"
 	"ackgate/test/tools"
 )
@@ -44,10 +47,18 @@ type stack struct {
 	prometheus prometheus
 }
 
+const apiKey = "test-key"
+
 func startStack(t *testing.T) *stack {
 	t.Helper()
 	s := &stack{kafka: fakekafka.Start(t, 3)}
-	s.proxy = proxytest.StartProcess(t, proxytest.Build(t), s.kafka.Flag())
+	// Some metrics exist only with clients, or with an issuer of tokens.
+	issuer := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(issuer.Close)
+	clients := fmt.Sprintf(`clients: [{name: shop, topics: ["*"], key_sha256: "%x"}]`, sha256.Sum256([]byte(apiKey)))
+	s.proxy = proxytest.StartProcess(t, proxytest.Build(t), s.kafka.Flag(), "--jwt-issuer="+issuer.URL, "--jwt-audience=ackgate",
+		"--config="+pki.Mount(t, map[string]string{"config.yaml": clients}).Path("config.yaml"))
+	s.proxy.URL = strings.Replace(s.proxy.URL, "://", "://shop:"+apiKey+"@", 1)
 	s.proxy.WaitReady()
 
 	folder, address := t.TempDir(), tools.FreeAddress(t)

@@ -54,6 +54,7 @@ func (s *stack) holdBuffer(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	request.SetBasicAuth("shop", apiKey)
 	if err := request.Write(caller); err != nil {
 		t.Fatal(err)
 	}

@@ -148,3 +148,13 @@ groups:
           summary: A Kafka quota is throttling ackgate.
           description: Brokers ask {{ $labels.job }} to pause for {{ $value | humanizeDuration }} in each second.
           runbook: docs/runbook.md#ackgatethrottled
+
+      - alert: AckgateReloadFailing
+        expr: max by (job, namespace, what) (ackgate_reload_failing) == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: ackgate cannot use a changed file.
+          description: '{{ $labels.job }} still uses its old {{ $labels.what }}, and may not start again.'
+          runbook: docs/runbook.md#ackgatereloadfailing
