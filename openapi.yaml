@@ -22,9 +22,9 @@ info:
 servers:
   - url: /
 security:
+  - {}
   - bearer: []
   - basic: []
-  - {}
 paths:
   /topics/{topic}/records:
     parameters:

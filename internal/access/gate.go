@@ -28,13 +28,10 @@ var noPolicy = &Policy{}
 // Open reads the policy, without waiting for the issuer of tokens. authorities
 // gives the present --tls-client-ca, and is nil if there is none. The caller
 // must call Close.
-func Open(c *config.Config, authorities func() *x509.CertPool, files *reload.Watcher, log *zap.Logger, registry prometheus.Registerer) (_ *Gate, err error) {
-	g := &Gate{current: func() *Policy { return noPolicy }}
+func Open(c *config.Config, authorities func() *x509.CertPool, files *reload.Watcher, log *zap.Logger, registry prometheus.Registerer) (*Gate, error) {
+	g := &Gate{current: func() *Policy { return noPolicy }, tokens: newTokenVerifier(c, log, registry)}
 	if authorities != nil {
 		g.certificates = &certificateVerifier{authorities}
-	}
-	if g.tokens, err = newTokenVerifier(c, log, registry); err != nil {
-		return nil, err
 	}
 	if err := g.watch(c.File, files); err != nil {
 		return nil, err

@@ -26,13 +26,7 @@ type keySource struct {
 	client  *http.Client
 }
 
-func newKeySource(issuer, keysURL string) (*keySource, error) {
-	switch {
-	case keysURL != "" && webScheme(keysURL) == "":
-		return nil, errors.New("--jwt-jwks-url must be a URL that starts with https:// or http://")
-	case keysURL == "" && webScheme(issuer) == "":
-		return nil, errors.New("--jwt-issuer is not a URL at which to find its keys; set --jwt-jwks-url")
-	}
+func newKeySource(issuer, keysURL string) *keySource {
 	return &keySource{issuer: issuer, keysURL: keysURL, client: &http.Client{
 		// Fetches are rare, and a connection that is not kept needs no closing.
 		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, TLSHandshakeTimeout: fetchTimeout},
@@ -43,7 +37,7 @@ func newKeySource(issuer, keysURL string) (*keySource, error) {
 			}
 			return nil
 		},
-	}}, nil
+	}}
 }
 
 // webScheme is "http" or "https", or empty for anything that is no such URL.

@@ -25,29 +25,19 @@ type tokenVerifier struct {
 	keys          *issuerKeys
 }
 
-// newTokenVerifier returns nil if no issuer is set.
-func newTokenVerifier(c *config.Config, log *zap.Logger, registry prometheus.Registerer) (*tokenVerifier, error) {
-	switch {
-	case c.JWTIssuer == "" && c.JWTAudience == "" && c.JWTKeysURL == "":
-		return nil, nil
-	case c.JWTIssuer == "":
-		return nil, errors.New("--jwt-audience and --jwt-jwks-url need --jwt-issuer")
-	case c.JWTAudience == "":
-		return nil, errors.New("--jwt-issuer needs --jwt-audience, or a token meant for any other service would work here")
-	case c.JWTClaim == "":
-		return nil, errors.New("--jwt-claim cannot be empty")
-	}
-	source, err := newKeySource(c.JWTIssuer, c.JWTKeysURL)
-	if err != nil {
-		return nil, err
+// newTokenVerifier returns nil if no issuer is set. config allows none without
+// an audience.
+func newTokenVerifier(c *config.Config, log *zap.Logger, registry prometheus.Registerer) *tokenVerifier {
+	if c.JWTIssuer == "" {
+		return nil
 	}
 	return &tokenVerifier{
 		parser: jwt.NewParser(jwt.WithValidMethods(algorithms), jwt.WithExpirationRequired(),
 			jwt.WithIssuer(c.JWTIssuer), jwt.WithAudience(c.JWTAudience), jwt.WithLeeway(leeway)),
 		issuer: c.JWTIssuer,
 		claim:  c.JWTClaim,
-		keys:   newIssuerKeys(source, c.ReloadInterval*reloadsPerFetch, log, registry),
-	}, nil
+		keys:   newIssuerKeys(newKeySource(c.JWTIssuer, c.JWTKeysURL), c.ReloadInterval*reloadsPerFetch, log, registry),
+	}
 }
 
 // subjects returns the values of a valid token's claim.

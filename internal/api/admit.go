@@ -26,7 +26,8 @@ const (
 // body nor Kafka, so a refusal holds no memory and cannot show what exists.
 func (s *server) admit(r route, x *exchange) *problem {
 	// A form on any site can post text/plain to a proxy that the browser can reach.
-	if s.crossOrigin.Check(x.request) != nil && !s.allowsOrigin(x.request) {
+	foreignWrite := s.crossOrigin.Check(x.request) != nil && !s.namesOrigin(x.request)
+	if foreignWrite && !s.allowsOrigin(x.request) {
 		return otherOrigin()
 	}
 	x.policy = s.settings.Gate.Policy()
@@ -34,6 +35,9 @@ func (s *server) admit(r route, x *exchange) *problem {
 	if x.client, err = s.settings.Gate.Authenticate(x.policy, x.request); err != nil {
 		x.writer.Header()["Www-Authenticate"] = []string{`Bearer realm="ackgate"`, `Basic realm="ackgate"`}
 		return newProblem(unauthenticated, "%v", err)
+	}
+	if foreignWrite && x.client != nil && !hasBearer(x.request) {
+		return newProblem(forbidden, "a page that only the * in --cors-origins allows must send its key as a Bearer token; do that, or list its origin")
 	}
 	if excess := x.client.Admit(x.started, x.request.ContentLength != 0); excess != nil {
 		x.writer.Header().Set("Retry-After", strconv.FormatInt(excess.Seconds, 10))

@@ -1,28 +1,17 @@
 package api
 
 import (
-	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 )
 
-// ParseOrigins writes each of --cors-origins as a browser sends it.
-func ParseOrigins(texts []string) ([]string, error) {
-	var origins []string
-	for i, text := range texts {
-		u, err := url.Parse(strings.ToLower(strings.TrimSuffix(text, "/")))
-		if err != nil || u.Scheme == "" || u.Host == "" || u.User != nil || u.Path+u.RawQuery+u.Fragment != "" || strings.Contains(text, "*") {
-			return nil, fmt.Errorf("--cors-origins: entry %d is not an origin; write a scheme and a host, such as https://app.example.com, with no path or *", i+1)
-		}
-		defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
-		origins = append(origins, u.Scheme+"://"+strings.TrimSuffix(u.Host, defaultPort))
-	}
-	return origins, nil
+// allowsOrigin is true of every origin if the list has "*".
+func (s *server) allowsOrigin(request *http.Request) bool {
+	return s.namesOrigin(request) || slices.Contains(s.settings.CORSOrigins, "*")
 }
 
-func (s *server) allowsOrigin(request *http.Request) bool {
+func (s *server) namesOrigin(request *http.Request) bool {
 	return slices.Contains(s.settings.CORSOrigins, request.Header.Get("Origin"))
 }
 
@@ -33,11 +22,23 @@ func (s *server) shareWithOrigin(x *exchange) {
 	}
 	header := x.writer.Header()
 	header.Add("Vary", "Origin")
-	if s.allowsOrigin(x.request) {
+	switch {
+	case s.namesOrigin(x.request):
 		header.Set("Access-Control-Allow-Origin", x.request.Header.Get("Origin"))
 		header.Set("Access-Control-Allow-Credentials", "true")
-		header.Set("Access-Control-Expose-Headers", "X-Request-Id, Retry-After, WWW-Authenticate")
+	case s.allowsOrigin(x.request):
+		header.Set("Access-Control-Allow-Origin", "*")
+	default:
+		return
 	}
+	header.Set("Access-Control-Expose-Headers", "X-Request-Id, Retry-After, WWW-Authenticate")
+}
+
+// hasBearer tells a page's own credentials from a certificate or a remembered
+// password, which a browser adds to any site's request.
+func hasBearer(request *http.Request) bool {
+	scheme, _, _ := strings.Cut(request.Header.Get("Authorization"), " ")
+	return strings.EqualFold(scheme, "Bearer")
 }
 
 func isPreflight(request *http.Request) bool {

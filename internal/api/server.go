@@ -42,7 +42,7 @@ type Settings struct {
 	ReadBack           bool
 	// Gate is nil if there are no clients and no topic rules.
 	Gate *access.Gate
-	// CORSOrigins come from ParseOrigins.
+	// CORSOrigins are written as a browser sends them, or "*".
 	CORSOrigins []string
 	// Tracer is nil if tracing is off.
 	Tracer trace.Tracer

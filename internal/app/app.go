@@ -77,10 +77,6 @@ func Start(c *config.Config, env []string, output io.Writer) (_ *App, err error)
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), buildInfo())
 	a.files = reload.New(c.ReloadInterval, a.log, registry)
-	origins, err := api.ParseOrigins(c.CORSOrigins)
-	if err != nil {
-		return nil, err
-	}
 	https, clientAuthorities, err := watchTLS(c, a.files)
 	if err != nil {
 		return nil, err
@@ -96,11 +92,11 @@ func Start(c *config.Config, env []string, output io.Writer) (_ *App, err error)
 	if a.engine, err = produce.New(engineSettings(c, brokers, credentials), a.log, registry); err != nil {
 		return nil, err
 	}
-	a.api.serve(api.New(a.apiSettings(origins), a.engine, a.log, registry), https, c, a.log)
+	a.api.serve(api.New(a.apiSettings(), a.engine, a.log, registry), https, c, a.log)
 	a.admin.serve(api.NewAdmin(a.unready, registry, c.Pprof), nil, c, a.log)
 
-	a.log.Info("ackgate is listening", zap.String("version", Version()), zap.String("listen", a.APIAddress()), zap.Bool("https", https != nil),
-		zap.String("admin_listen", a.AdminAddress()), zap.Strings("brokers", brokers), zap.String("default_acks", c.DefaultAcks))
+	a.log.Info("ackgate is listening", zap.String("version", Version()), zap.String("listen", a.APIAddress()),
+		zap.String("admin_listen", a.AdminAddress()), zap.Strings("brokers", brokers), zap.String("default_acks", c.DefaultAcks), zap.Bool("https", https != nil))
 	if c.Dev {
 		a.welcome(output, brokers[0])
 	}

@@ -26,7 +26,7 @@ func engineSettings(c *config.Config, brokers []string, credentials func() *prod
 	}
 }
 
-func (a *App) apiSettings(origins []string) api.Settings {
+func (a *App) apiSettings() api.Settings {
 	c := a.config
 	var tracer trace.Tracer
 	if a.traces != nil {
@@ -45,7 +45,7 @@ func (a *App) apiSettings(origins []string) api.Settings {
 		MaxRecords:         c.MaxRecords,
 		ReadBack:           c.ReadBack,
 		Gate:               a.gate,
-		CORSOrigins:        origins,
+		CORSOrigins:        c.CORSOrigins,
 		Tracer:             tracer,
 		Draining:           &a.draining,
 	}

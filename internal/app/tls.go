@@ -21,8 +21,6 @@ func watchTLS(c *config.Config, files *reload.Watcher) (*tls.Config, func() *x50
 	switch {
 	case c.TLSCert == "" && c.TLSKey == "" && c.TLSClientCA == "":
 		return nil, nil, nil
-	case c.TLSCert == "" || c.TLSKey == "":
-		return nil, nil, errors.New("HTTPS, which --tls-client-ca needs too, takes both --tls-cert and --tls-key")
 	case strings.Contains(c.TLSCert+c.TLSKey+c.TLSClientCA, pemStart):
 		// The error from opening it would quote the key.
 		return nil, nil, errors.New("--tls-cert, --tls-key and --tls-client-ca take the path of a file, not its contents")

@@ -1,0 +1,147 @@
+package access_test
+
+import (
+	"encoding/base64"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-chi/chi/v5"
+	"github.com/prometheus/client_golang/prometheus"
+	"go.uber.org/zap"
+
+	"ackgate/internal/access"
+	"ackgate/internal/api"
+)
+
+func basic(password string) []string {
+	return []string{"Authorization", "Basic " + base64.StdEncoding.EncodeToString([]byte("anyone:"+password))}
+}
+
+// permitted lists, for each route, the clients that may use it on payments.
+var permitted = map[string][]string{
+	"POST /topics/{topic}/records": {"writer"},
+	"GET /topics/{topic}/records":  {"reader"},
+	"GET /topics/{topic}":          {"writer", "reader"},
+	"GET /topics":                  {"writer", "reader", "stranger"},
+	"GET /openapi.yaml":            {"writer", "reader", "stranger"},
+}
+
+// A route with no rule fails this by refusing its permitted clients, and one
+// that goes round the rules by letting others in.
+func TestEveryRouteKeepsOutThoseWithoutTheRight(t *testing.T) {
+	t.Parallel()
+	r := start(t, clients(client("writer", "topics: [pay*]"), client("reader", "read_topics: [pay*]"), client("stranger", "topics: [orders], read_topics: [orders]")),
+		"--read-back", "--auto-create-topics")
+	r.Write("payments", `{"value":"classified"}`, as("writer")...).WantOK()
+
+	var routes []string
+	router := api.New(api.Settings{BufferMemory: 1, ReadBack: true}, nil, zap.NewNop(), prometheus.NewRegistry()).(chi.Routes)
+	if err := chi.Walk(router, func(method, pattern string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+		routes = append(routes, method+" "+pattern)
+		return nil
+	}); err != nil || len(routes) != len(permitted) {
+		t.Fatalf("the router has %q (%v); say in permitted who may use each", routes, err)
+	}
+
+	wrong := [][]string{nil, as("nobody"), basic(keyOf("nobody")), bearer(hashOf("writer")), bearer(""), basic(""), bearer("a.b.c"),
+		{"Authorization", keyOf("writer")}, append(as("nobody"), as("writer")...), {"Origin", r.URL, "Access-Control-Request-Method", "POST"}}
+	for _, route := range append(routes, "GET /nowhere", "DELETE /topics/{topic}", "OPTIONS /topics") {
+		method, pattern, _ := strings.Cut(route, " ")
+		send := func(topic, body string, headers []string) (string, int) {
+			answer := r.call(method, strings.ReplaceAll(pattern, "{topic}", topic), strings.NewReader(body), append([]string{"X-Request-Id", "same"}, headers...)...)
+			if answer.Status == http.StatusUnauthorized && answer.Header.Get("WWW-Authenticate") == "" {
+				t.Errorf("%s: a 401 without WWW-Authenticate", route)
+			}
+			return answer.Body, answer.Status
+		}
+		wantRefused := func(headers []string, want int) {
+			existing, status := send("payments", `{"value":"intruder"}`, headers)
+			missing, _ := send("payroll", `{"value":"intruder"}`, headers)
+			if status != want || existing != missing || strings.Contains(existing, "pay") || strings.Contains(existing, "s3cret") {
+				t.Errorf("%s with %q: want %d and no news, got %d\n%s%s", route, headers, want, status, existing, missing)
+			}
+		}
+		for _, headers := range wrong {
+			if method != http.MethodOptions || !slices.Contains(headers, "Origin") {
+				wantRefused(headers, http.StatusUnauthorized)
+			}
+		}
+		if !slices.Contains(routes, route) {
+			continue
+		}
+		if len(permitted[route]) == 0 {
+			t.Errorf("say in permitted who may use %s", route)
+		}
+		for _, name := range []string{"writer", "reader", "stranger"} {
+			if !slices.Contains(permitted[route], name) {
+				wantRefused(as(name), http.StatusForbidden)
+			} else if body, status := send("payments", one, as(name)); status != http.StatusOK || name == "stranger" && strings.Contains(body, "payments") {
+				t.Errorf("%s as %s: %d %.300s", route, name, status, body)
+			}
+		}
+	}
+	r.wantValues("payments", `"classified"`, "1")
+	if got := strings.TrimSpace(r.Get("/topics", as("writer")...).WantOK().Body); got != `["payments"]` {
+		t.Errorf("the writer sees %s", got)
+	}
+	r.wantNoTraceOf("s3cret", hashOf("writer"))
+}
+
+func TestKeysAndWhatIsCountedByClient(t *testing.T) {
+	t.Parallel()
+	key, hash := access.NewKey()
+	r := start(t, clients("  - {Name: shop, KeySha256: ["+hashOf("shop")+", "+strings.ToUpper(hash)+"], topics: orders}\n", client("idle", "")))
+	for _, headers := range [][]string{as("shop"), basic(key), {"Authorization", "bearer  " + key}} {
+		r.Write("orders", one, headers...).WantOK()
+	}
+	r.Write("orders", `{"value":1,"partition":9}`, as("shop")...).Want(422, "invalid_record")
+	r.Write("payments", one, as("shop")...).Want(403, "forbidden", "topics", `"shop"`)
+	r.Write("%70ayments", one, as("shop")...).Want(403, "forbidden")
+	if got := strings.TrimSpace(r.Get("/topics", as("idle")...).WantOK().Body); got != "[]" {
+		t.Errorf("a client with no rights sees %s", got)
+	}
+	r.wantValues("orders", "1", "1", "1")
+	r.WaitMetric(`ackgate_client_requests_total{client="shop",code="200"}`, 3)
+	r.WaitMetric(`ackgate_client_requests_total{client="shop",code="403"}`, 2)
+	r.WaitMetric(`ackgate_client_records_total{client="shop",outcome="written"}`, 3)
+	r.WaitMetric(`ackgate_client_records_total{client="shop",outcome="not_written"}`, 1)
+	r.WaitMetric(`ackgate_client_body_bytes_total{client="shop"}`, 3*11+25)
+	if !strings.Contains(r.Log(), `"client":"shop"`) {
+		t.Error("the log does not name the client")
+	}
+	r.wantNoTraceOf(key, "s3cret")
+}
+
+func TestInternalTopicsAreNeverWritable(t *testing.T) {
+	t.Parallel()
+	for _, content := range []files{{}, clients(client("root", `topics: ["*", __consumer_offsets]`))} {
+		r := start(t, content, "--auto-create-topics")
+		for _, topic := range []string{"__consumer_offsets", "__transaction_state", "__share_group_state", "__cluster_metadata", "__consumer.offsets", "%5F_consumer_offsets"} {
+			r.Write(topic, one, as("root")...).Want(403, "forbidden", "Kafka itself")
+		}
+		r.Write("orders", one, as("root")...).WantOK()
+	}
+}
+
+func TestTopicRulesSetTheLowestAndDefaultAcks(t *testing.T) {
+	t.Parallel()
+	r := start(t, files{"config": `topics: [{match: "pay*", min_acks: all}, {match: "*", min_acks: 1, default_acks: -1}]`}, "--default-acks=0")
+	batches := r.kafka.RecordBatches()
+	r.Write("payments?acks=1", one).Want(422, "acks_below_minimum", "all")
+	r.Write("orders", `{"acks":0,"value":1}`).Want(422, "acks_below_minimum")
+	for _, write := range []string{"payments", "orders", "orders?acks=1"} {
+		r.Write(write, one).WantOK()
+	}
+	var got []int16
+	for _, batch := range batches() {
+		got = append(got, batch.Acks)
+	}
+	if !slices.Equal(got, []int16{-1, -1, 1}) {
+		t.Errorf("Kafka was asked for acks %v", got)
+	}
+	if report := r.Get("/topics/orders").WantOK().Body; !strings.Contains(report, `"default_acks":"all","min_acks":"1"`) {
+		t.Errorf("the report is %s", report)
+	}
+}

@@ -1,0 +1,102 @@
+package access_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"ackgate/internal/app"
+	"ackgate/internal/config"
+	"ackgate/test/pki"
+	"ackgate/test/proxytest"
+)
+
+// tryStart stops the proxy again if it does start.
+func tryStart(t *testing.T, args ...string) error {
+	settings, err := config.Load(append(args, "--dev", "--listen=127.0.0.1:0", "--admin-listen=127.0.0.1:0"), nil)
+	if err != nil {
+		return err
+	}
+	running, err := app.Start(settings, nil, io.Discard)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	return running.Wait(ctx)
+}
+
+func TestUnsafeOrMistakenSettingsStopTheStart(t *testing.T) {
+	t.Parallel()
+	ca := pki.NewCA(t, "ca")
+	shop, issuer := client("shop", ""), "--jwt-issuer="+newIssuer(t).URL
+	for _, c := range []struct {
+		want    string
+		content files
+		args    []string
+	}{
+		{"--jwt-issuer is set, but no clients", nil, []string{issuer, "--jwt-audience=a"}},
+		{"--tls-client-ca is set, but no clients", withServerCertificate(t, ca, "s", files{"tls-client-ca": ca.CertPEM}), nil},
+		{"needs --jwt-audience", clients(shop), []string{issuer}},
+		{"--tls-key", files{"tls-cert": ca.CertPEM}, nil},
+		{"not its contents", files{"tls-cert": ca.CertPEM}, []string{"--tls-key=s3cret\n-----BEGIN"}},
+		{"--tls-cert", files{"tls-client-ca": ca.CertPEM}, nil},
+		{"line 2: jwt_subjects needs --jwt-issuer", clients(client("a", "jwt_subjects: a")), nil},
+		{"line 2: certificate_names needs --tls-client-ca", clients(client("a", "certificate_names: a")), nil},
+		{"line 3: name: it repeats the name on line 2", clients(shop, shop), nil},
+		{"line 3: key_sha256: it repeats the key on line 2", clients(shop, "  - {name: b, key_sha256: "+strings.ToUpper(hashOf("shop"))+"}"), nil},
+		{"line 4: key_sha256: use the 64 hex", clients("  - name: a\n    key_sha256:\n      - s3cret\n"), nil},
+		{"empty key", clients("  - {name: a, key_sha256: e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855}"), nil},
+		{`line 2: "key" is not one of`, clients(client("a", "key: s3cret")), nil},
+		{"line 2: the key is not one of", clients(client("a", "s3cret")), nil},
+		{"line 2: clients: write each entry", clients("  - s3cret"), nil},
+		{"read_topics repeats the key", clients(client("a", "read_topics: a, Read-Topics: b")), nil},
+		{"cannot authenticate", clients("  - name: a"), nil},
+		{"requests_per_second: use a number", clients(client("a", "requests_per_second: NaN")), nil},
+		{"bytes_per_second: use a size", clients(client("a", "bytes_per_second: 0")), nil},
+		{"line 1: default_acks is below min_acks", files{"config": "topics: [{match: a, min_acks: all, default_acks: 1}]"}, nil},
+		{"line 1: min_acks", files{"config": "topics: [{match: a, min_acks: s3cret}]"}, nil},
+		{"has no match", files{"config": "topics: [{min_acks: 1}]"}, nil},
+	} {
+		err := tryStart(t, arguments(pki.Mount(t, c.content), c.content, c.args...)...)
+		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "s3cret") {
+			t.Errorf("want an error with %q and no secret, got %v", c.want, err)
+		}
+	}
+}
+
+func TestAnOpenProxyBeyondLoopbackWarns(t *testing.T) {
+	t.Parallel()
+	const warning = "beyond loopback with no clients"
+	if !strings.Contains(start(t, nil, "--listen=:0").Log(), warning) {
+		t.Error("an open proxy does not warn")
+	}
+	if strings.Contains(start(t, nil).Log()+start(t, clients(client("a", "")), "--listen=:0").Log(), warning) {
+		t.Error("a proxy on loopback, or with clients, warns")
+	}
+}
+
+func TestAConfigThatCannotBeReadTwiceStopsTheStart(t *testing.T) {
+	t.Parallel()
+	output, input, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer output.Close()
+	fmt.Fprint(input, clients(client("shop", ""))["config"])
+	input.Close()
+	if err := tryStart(t, fmt.Sprintf("--config=/dev/fd/%d", output.Fd())); err == nil || !strings.Contains(err.Error(), "regular file") {
+		t.Errorf("the start gave %v", err)
+	}
+}
+
+func TestTheWelcomeSaysHTTPS(t *testing.T) {
+	t.Parallel()
+	content := withServerCertificate(t, pki.NewCA(t, "ca"), "server", files{})
+	if log := proxytest.Start(t, arguments(pki.Mount(t, content), content, "--dev")...).Log(); !strings.Contains(log, "curl https://127.0.0.1") {
+		t.Errorf("the welcome is %s", log)
+	}
+}
