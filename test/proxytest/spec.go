@@ -76,5 +76,6 @@ func CheckRequest(method, path, jsonBody string) error {
 	if err != nil {
 		return err
 	}
-	return openapi3filter.ValidateRequest(context.Background(), &openapi3filter.RequestValidationInput{Request: request, Route: route, PathParams: parameters})
+	return openapi3filter.ValidateRequest(context.Background(), &openapi3filter.RequestValidationInput{Request: request, Route: route, PathParams: parameters,
+		Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}})
 }
