@@ -229,6 +229,8 @@ paths:
           $ref: "#/components/responses/Unauthenticated"
         "429":
           $ref: "#/components/responses/RateLimited"
+        "503":
+          $ref: "#/components/responses/Unavailable"
 components:
   securitySchemes:
     bearer:
@@ -489,7 +491,7 @@ components:
                 properties:
                   code:
                     type: string
-                    enum: [buffer_full, not_enough_replicas, kafka_unavailable, shutting_down]
+                    enum: [buffer_full, not_enough_replicas, kafka_unavailable, shutting_down, issuer_unavailable]
     DeadlinePassed:
       description: "The deadline passed. With `expired` nothing was written; with `timeout` some records are or may be."
       headers:

@@ -15,3 +15,4 @@ spec:
     - name: http
       port: 8080
       targetPort: http
+      appProtocol: http

@@ -6,7 +6,6 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
@@ -33,7 +32,7 @@ func Open(c *config.Config, authorities func() *x509.CertPool, files *reload.Wat
 	if authorities != nil {
 		g.certificates = &certificateVerifier{authorities}
 	}
-	if err := g.watch(c.File, files); err != nil {
+	if err := g.watch(c.File, files, log); err != nil {
 		return nil, err
 	}
 	if !g.Policy().HasClients() {
@@ -51,15 +50,12 @@ func Open(c *config.Config, authorities func() *x509.CertPool, files *reload.Wat
 	return g, nil
 }
 
-func (g *Gate) watch(path string, files *reload.Watcher) (err error) {
-	if path == "" || path == os.DevNull {
+func (g *Gate) watch(path string, files *reload.Watcher, log *zap.Logger) (err error) {
+	if path == "" {
 		return nil
 	}
-	// A pipe is empty when it is read again, which would pass for no clients.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("--config %s must be a regular file, since clients and topic rules are read from it again", path)
-	}
 	latest := noPolicy
+	var atStart []byte
 	g.current, err = reload.Watch(files, "policy", func(read reload.ReadFile) (*Policy, error) {
 		data, err := read(path)
 		if err != nil {
@@ -68,6 +64,11 @@ func (g *Gate) watch(path string, files *reload.Watcher) (err error) {
 		next, err := g.load(data, latest)
 		if err != nil {
 			return nil, fmt.Errorf("--config %s: %w", path, err)
+		}
+		if latest == noPolicy {
+			atStart = data
+		} else if keys := config.NeedRestart(atStart, data); keys != nil {
+			log.Warn("settings in the --config file have changed, and take a restart", zap.Strings("settings", keys))
 		}
 		latest = next
 		return next, nil

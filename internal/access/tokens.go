@@ -15,6 +15,9 @@ import (
 // leeway allows for the issuer's clock.
 const leeway = 30 * time.Second
 
+// ErrIssuerUnavailable means that a token may well be valid.
+var ErrIssuerUnavailable = errors.New("the token cannot be checked now, because this proxy could not fetch the issuer's keys; send it again later")
+
 // With a symmetric algorithm, anyone could sign with a published key.
 var algorithms = []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}
 
@@ -50,7 +53,7 @@ func (v *tokenVerifier) subjects(ctx context.Context, token string) ([]string, e
 	}
 	switch {
 	case needsOtherKey && !keys.fresh:
-		return nil, errors.New("the token cannot be checked now, because this proxy could not fetch the issuer's keys; send it again later")
+		return nil, ErrIssuerUnavailable
 	case needsOtherKey:
 		return nil, errors.New("the token is not signed by any of the issuer's keys; get a new one")
 	case err != nil:

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"errors"
 	"strconv"
 	"time"
 
@@ -32,7 +33,9 @@ func (s *server) admit(r route, x *exchange) *problem {
 	}
 	x.policy = s.settings.Gate.Policy()
 	var err error
-	if x.client, err = s.settings.Gate.Authenticate(x.policy, x.request); err != nil {
+	if x.client, err = s.settings.Gate.Authenticate(x.policy, x.request); errors.Is(err, access.ErrIssuerUnavailable) {
+		return newProblem(issuerUnavailable, "%v", err)
+	} else if err != nil {
 		x.writer.Header()["Www-Authenticate"] = []string{`Bearer realm="ackgate"`, `Basic realm="ackgate"`}
 		return newProblem(unauthenticated, "%v", err)
 	}

@@ -13,6 +13,7 @@ const (
 	invalidRequest = produce.InvalidRequest
 	forbidden      = produce.Forbidden
 
+	issuerUnavailable    produce.Code = "issuer_unavailable"
 	unauthenticated      produce.Code = "unauthenticated"
 	acksBelowMinimum     produce.Code = "acks_below_minimum"
 	rateLimited          produce.Code = "rate_limited"
@@ -49,6 +50,7 @@ var Statuses = map[produce.Code]int{
 	produce.NotEnoughReplicas: http.StatusServiceUnavailable,
 	produce.Unavailable:       http.StatusServiceUnavailable,
 	produce.ShuttingDown:      http.StatusServiceUnavailable,
+	issuerUnavailable:         http.StatusServiceUnavailable,
 	produce.Expired:           http.StatusGatewayTimeout,
 	produce.Timeout:           http.StatusGatewayTimeout,
 }

@@ -96,9 +96,9 @@ func (b *timedBody) finishIfShort() bool {
 
 // drain follows an answer that did not wait for the body. A caller that is
 // still sending would otherwise see its connection reset, and not the answer.
-// HTTP/2 has its own way to tell it to stop.
+// That holds for some HTTP/2 clients too.
 func (b *timedBody) drain(maxBody int64) {
-	if b.complete || b.exchange.multiplexed() {
+	if b.complete {
 		return
 	}
 	controller := b.exchange.controller

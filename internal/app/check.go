@@ -43,12 +43,27 @@ func Check(ctx context.Context, c *config.Config, topics []string, output io.Wri
 	if err != nil {
 		return err
 	}
-	report(produce.Step{Done: "the settings and their files can be read"})
+	report(produce.Step{Done: "the settings and their files can be read", Err: checkCallersSide(c, files)})
 	if err := produce.Verify(ctx, engineSettings(c, c.Brokers, credentials), topics, report); err != nil {
 		return err
 	}
 	if failures > 0 {
 		return fmt.Errorf("%d of the steps failed", failures)
+	}
+	return nil
+}
+
+// checkCallersSide reads the files that Start would refuse to start without.
+func checkCallersSide(c *config.Config, files *reload.Watcher) error {
+	if _, _, err := watchTLS(c, files); err != nil || c.File == "" {
+		return err
+	}
+	data, err := config.ReadFile(c.File)
+	if err == nil {
+		_, err = config.ParsePolicy(data)
+	}
+	if err != nil {
+		return fmt.Errorf("--config %s: %w", c.File, err)
 	}
 	return nil
 }

@@ -20,9 +20,10 @@ import (
 
 const (
 	maxHeaderBytes = 64 << 10
-	// What HTTP/2 callers may send ahead of the reading. A stream's share is
-	// small, so that one that waits for memory does not stop its connection.
-	streamWindow, connectionWindow = 256 << 10, 2 << 20
+	// What HTTP/2 callers may send ahead of the reading. The connection has room
+	// for all its streams, or those that wait for memory would stop the others.
+	mostStreams, streamWindow = 250, 128 << 10
+	connectionWindow          = mostStreams * streamWindow
 )
 
 // A server is one listening port.
@@ -61,7 +62,10 @@ func (s *server) serve(handler http.Handler, https *tls.Config, c *config.Config
 	run := s.http.Serve
 	if https != nil {
 		s.http.TLSConfig, s.http.ConnContext = https, access.ConnContext
-		s.http.HTTP2 = &http.HTTP2Config{MaxReceiveBufferPerStream: streamWindow, MaxReceiveBufferPerConnection: connectionWindow, WriteByteTimeout: api.AnswerTimeout}
+		s.http.HTTP2 = &http.HTTP2Config{
+			MaxConcurrentStreams: mostStreams, MaxReceiveBufferPerStream: streamWindow, MaxReceiveBufferPerConnection: connectionWindow,
+			WriteByteTimeout: api.AnswerTimeout,
+		}
 		run = func(listener net.Listener) error { return s.http.ServeTLS(listener, "", "") }
 	}
 	s.serving.Go(func() {

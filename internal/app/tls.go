@@ -5,9 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
-	"errors"
 	"fmt"
-	"strings"
 
 	"ackgate/internal/config"
 	"ackgate/internal/reload"
@@ -18,12 +16,8 @@ const pemStart = "-----BEGIN"
 // watchTLS returns the API port's TLS settings, or nil for plain HTTP, and the
 // authorities for client certificates, or nil for none. Both follow their files.
 func watchTLS(c *config.Config, files *reload.Watcher) (*tls.Config, func() *x509.CertPool, error) {
-	switch {
-	case c.TLSCert == "" && c.TLSKey == "" && c.TLSClientCA == "":
+	if c.TLSCert == "" {
 		return nil, nil, nil
-	case strings.Contains(c.TLSCert+c.TLSKey+c.TLSClientCA, pemStart):
-		// The error from opening it would quote the key.
-		return nil, nil, errors.New("--tls-cert, --tls-key and --tls-client-ca take the path of a file, not its contents")
 	}
 	current, err := reload.Watch(files, "tls", func(read reload.ReadFile) (*tls.Config, error) { return loadTLS(c, read) })
 	if err != nil {

@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -69,6 +70,12 @@ type Config struct {
 
 // reconcile checks the settings that depend on each other.
 func (c *Config) reconcile(given map[string]source) error {
+	if c.JWTKeysURL == "" && webURL(new(string))(c.JWTIssuer) != nil {
+		return fmt.Errorf("--jwt-issuer %s: use an http(s) URL with no user or password in it, or give --jwt-jwks-url too", cannotBe(c.JWTIssuer))
+	}
+	if crossesNetworkInClear(cmp.Or(c.JWTKeysURL, c.JWTIssuer)) {
+		c.Warnings = append(c.Warnings, "the issuer's keys are not fetched over https, which lets anyone on the network forge a token: change --jwt-jwks-url or --jwt-issuer")
+	}
 	if c.Dev && len(c.Brokers) > 0 {
 		return fmt.Errorf("--dev keeps records in memory and would ignore %s: use --dev or --brokers, not both", given["brokers"].origin)
 	}

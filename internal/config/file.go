@@ -122,3 +122,20 @@ func nodeText(node *yaml.Node, acceptList bool) (string, bool) {
 	}
 	return node.Value, node.Kind == yaml.ScalarNode
 }
+
+// NeedRestart names the settings that differ between two versions of the YAML
+// file and are read only at the start.
+func NeedRestart(before, after []byte) (keys []string) {
+	c := &Config{}
+	settings := allSettings(c)
+	// A version that cannot be read has no settings, so all of the other's differ.
+	was, _ := readFile(settings, "", func(string) ([]byte, error) { return before, nil })
+	now, _ := readFile(settings, "", func(string) ([]byte, error) { return after, nil })
+	for _, s := range settings {
+		reloads := slices.ContainsFunc(kafkaSecuritySettings(c), func(k setting) bool { return k.name == s.name && was[k.name].text != "" })
+		if !reloads && was[s.name].text != now[s.name].text {
+			keys = append(keys, s.key())
+		}
+	}
+	return keys
+}

@@ -18,7 +18,8 @@ Then:
 
 Each setting is a flag (--buffer-memory), a variable (ACKGATE_BUFFER_MEMORY) and a
 key in the --config file (buffer_memory), in that order of precedence. A TIME takes
-a unit (250ms, 20s, 2m), and so does a SIZE (512KiB, 64MiB).
+a unit (250ms, 20s, 2m), and so does a SIZE (512KiB, 64MiB). The file also lists
+who may call (clients) and the lowest acks for each topic (topics).
 `
 
 const helpEnd = `  --version

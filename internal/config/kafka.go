@@ -3,8 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"net/netip"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -198,10 +196,8 @@ func (k *KafkaSecurity) warnings() []string {
 	if !k.TLS && (k.Mechanism == "PLAIN" || k.Mechanism == oauthBearer) {
 		warnings = append(warnings, fmt.Sprintf("SASL %s without TLS lets anyone on the network read the credentials: set --kafka-tls", k.Mechanism))
 	}
-	if u, err := url.Parse(k.TokenURL); err == nil && u.Scheme == "http" && u.Hostname() != "localhost" {
-		if ip, err := netip.ParseAddr(u.Hostname()); err != nil || !ip.IsLoopback() {
-			warnings = append(warnings, "--sasl-token-url is not https, which lets anyone on the network read the client secret")
-		}
+	if crossesNetworkInClear(k.TokenURL) {
+		warnings = append(warnings, "--sasl-token-url is not https, which lets anyone on the network read the client secret")
 	}
 	return warnings
 }

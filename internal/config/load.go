@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -46,14 +45,15 @@ func Load(args, env []string) (*Config, error) {
 	maps.Copy(given, fromFlags)
 
 	c.fixed = maps.Clone(given)
-	if given, err = withFile(given, os.ReadFile); err != nil {
+	if given, err = withFile(given, ReadFile); err != nil {
 		return nil, err
 	}
 	// A file with nothing for the credentials is not read again for them.
 	if !slices.ContainsFunc(kafkaSecuritySettings(c), func(s setting) bool { return given[s.name] != c.fixed[s.name] }) {
+		c.fixed = maps.Clone(given)
 		delete(c.fixed, "config")
 	}
-	if err := c.resolve(settings, given, os.ReadFile); err != nil {
+	if err := c.resolve(settings, given, ReadFile); err != nil {
 		return nil, err
 	}
 	if err := c.reconcile(given); err != nil {
@@ -66,7 +66,10 @@ func Load(args, env []string) (*Config, error) {
 func withFile(given map[string]source, read readFunc) (map[string]source, error) {
 	all := map[string]source{}
 	if path := strings.TrimSpace(given["config"].text); path != "" {
-		var err error
+		err := filePath(&path)(path)
+		if err != nil {
+			return nil, fmt.Errorf("--config cannot be used: %w", err)
+		}
 		if all, err = readFile(allSettings(&Config{}), path, read); err != nil {
 			return nil, err
 		}
@@ -125,13 +128,21 @@ func parseGiven(settings []setting, given map[string]source) error {
 		}
 		switch err := s.parse(text); {
 		case err == nil:
-		case s.secret || mayHoldSecret.MatchString(text):
+		case s.secret || errors.Is(err, errNotAPath):
 			return fmt.Errorf("%s cannot be used: %w", value.origin, err)
 		default:
-			return fmt.Errorf("%s cannot be %q: %w", value.origin, value.text, err)
+			return fmt.Errorf("%s %s: %w", value.origin, cannotBe(value.text), err)
 		}
 	}
 	return nil
+}
+
+// cannotBe quotes a bad value, unless it may hold a secret.
+func cannotBe(text string) string {
+	if mayHoldSecret.MatchString(text) {
+		return "cannot be used"
+	}
+	return fmt.Sprintf("cannot be %q", text)
 }
 
 // mayHoldSecret matches a URL with a user or a query, and a value that has

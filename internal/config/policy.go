@@ -74,8 +74,20 @@ type policyParser struct {
 
 var (
 	unquotedStar = regexp.MustCompile(`(?m)^[^#"'\n]*([\[,]|[:-] ) *\*`)
+	matchable    = regexp.MustCompile(`^[A-Za-z0-9._*-]+$`)
 	clientName   = regexp.MustCompile(`^[\pL\pN][\pL\pN ._@:/-]{0,127}$`)
 )
+
+// topicPattern refuses a pattern that no topic's name could match, since such
+// a rule would silently not apply.
+func topicPattern(store func(string) error) func(string) error {
+	return func(text string) error {
+		if !matchable.MatchString(text) {
+			return errors.New("use one pattern of letters, digits, . _ - and *, where * matches any run of characters; it is not a regular expression")
+		}
+		return store(text)
+	}
+}
 
 func (p *policyParser) client(entry *yaml.Node) error {
 	c := Client{Line: entry.Line}
@@ -93,8 +105,8 @@ func (p *policyParser) client(entry *yaml.Node) error {
 		}),
 		"jwt_subjects":        eachValue(p.unique("subject", appendText(&c.JWTSubjects))),
 		"certificate_names":   eachValue(p.unique("certificate name", appendText(&c.CertificateNames))),
-		"topics":              eachValue(asText(appendText(&c.Topics))),
-		"read_topics":         eachValue(asText(appendText(&c.ReadTopics))),
+		"topics":              eachValue(asText(topicPattern(appendText(&c.Topics)))),
+		"read_topics":         eachValue(asText(topicPattern(appendText(&c.ReadTopics)))),
 		"requests_per_second": oneValue(asText(requestRate(&c.RequestsPerSecond))),
 		"bytes_per_second":    oneValue(asText(byteRate(&c.BytesPerSecond))),
 	}.read(entry.Content)
@@ -113,7 +125,7 @@ func (p *policyParser) client(entry *yaml.Node) error {
 func (p *policyParser) topicRule(entry *yaml.Node) error {
 	var r TopicRule
 	err := policyFields{
-		"match":        oneValue(p.unique("pattern", verbatim(&r.Match))),
+		"match":        oneValue(p.unique("pattern", topicPattern(verbatim(&r.Match)))),
 		"min_acks":     oneValue(asText(acks(&r.MinAcks))),
 		"default_acks": oneValue(asText(acks(&r.DefaultAcks))),
 	}.read(entry.Content)

@@ -56,6 +56,15 @@ func webURL(target *string) func(string) error {
 	}
 }
 
+func crossesNetworkInClear(address string) bool {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "http" || u.Hostname() == "localhost" {
+		return false
+	}
+	ip, err := netip.ParseAddr(u.Hostname())
+	return err != nil || !ip.IsLoopback()
+}
+
 // originList stores each origin as a browser sends it: in lower case, and
 // without its scheme's own port.
 func originList(target *[]string) func(string) error {

@@ -65,7 +65,7 @@ func build(k *config.KafkaSecurity, read reload.ReadFile) (*produce.Credentials,
 func readLine(setting, path string, read reload.ReadFile) (string, error) {
 	data, err := read(path)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", setting, err)
+		return "", fmt.Errorf("%s cannot be read: %w", setting, config.WithoutPath(err))
 	}
 	switch line := strings.TrimRight(decodeText(data), "\r\n"); {
 	case line == "":

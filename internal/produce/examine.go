@@ -192,6 +192,9 @@ func (x *examination) sessionProblem(conn net.Conn, err error) string {
 		return "it does not offer " + mechanism + "; set --sasl-mechanism to one of " + list
 	case len(offered) == 0 && !errors.Is(err, sarama.ErrSASLAuthenticationFailed):
 		return "it does not use SASL on this port; remove --sasl-mechanism, or use the SASL listener's port in --brokers"
+	case !errors.Is(err, sarama.ErrSASLAuthenticationFailed):
+		// Some brokers answer a wrong password by hanging up.
+		return fmt.Sprintf("it ended the connection during or after the login (%v); check that the user name or password is not wrong (--sasl-username, --sasl-password), and then try --kafka-version", err)
 	case mechanism == SASLOAuthBearer:
 		return "authentication failed, as it refused the OAuth token; check the token's issuer, audience and expiry, --sasl-scope and --sasl-extensions"
 	}

@@ -8,7 +8,6 @@ package reload
 import (
 	"crypto/sha256"
 	"maps"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,9 +15,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"go.uber.org/zap"
+
+	"ackgate/internal/config"
 )
 
-// ReadFile is os.ReadFile that also notes the file as one to watch.
+// ReadFile is config.ReadFile that also notes the file as one to watch.
 type ReadFile func(path string) ([]byte, error)
 
 // Watcher checks its values' files until it is closed.
@@ -120,7 +121,7 @@ func Watch[T any](w *Watcher, what string, load func(ReadFile) (*T, error)) (cur
 type contents map[string][sha256.Size]byte
 
 func (c contents) read(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	data, err := config.ReadFile(path)
 	if c[path] = ([sha256.Size]byte{}); err == nil {
 		c[path] = sha256.Sum256(data)
 	}

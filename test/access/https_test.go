@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -93,6 +94,22 @@ func TestHTTP2BodiesMayWaitForMemory(t *testing.T) {
 	proxytest.Eventually(t, "the buffer is nearly full", func() bool { return r.Metric("ackgate_buffer_bytes") > 900_000 })
 	r.Write("orders", proxytest.Sized(1, 900_000, "")).WantOK()
 	(<-holder).Want(504, "expired")
+}
+
+func TestHTTP2StreamsThatWaitForMemoryDoNotStopTheOthers(t *testing.T) {
+	t.Parallel()
+	r := startTLS(t, pki.NewCA(t, "ca"), files{}, "--buffer-memory=16MiB", "--max-block=15s")
+	onlyHTTP2(r.Proxy)
+	r.Write("orders", one).WantOK()
+	var callers sync.WaitGroup
+	for range 48 {
+		callers.Go(func() {
+			if answer := r.Write("orders", proxytest.Sized(1, 900_000, "")); answer.Status != http.StatusOK {
+				t.Errorf("got %s", answer)
+			}
+		})
+	}
+	callers.Wait()
 }
 
 func TestHTTP2AnswersOutlastTheWriteTimeoutAndTheDrain(t *testing.T) {

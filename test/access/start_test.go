@@ -7,9 +7,15 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"go.uber.org/zap"
 
 	"ackgate/internal/app"
 	"ackgate/internal/config"
+	"ackgate/internal/kafkaauth"
+	"ackgate/internal/reload"
 	"ackgate/test/pki"
 	"ackgate/test/proxytest"
 )
@@ -79,17 +85,80 @@ func TestAnOpenProxyBeyondLoopbackWarns(t *testing.T) {
 	}
 }
 
-func TestAConfigThatCannotBeReadTwiceStopsTheStart(t *testing.T) {
+func TestAConfigFromAPipeKeepsItsClients(t *testing.T) {
 	t.Parallel()
 	output, input, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer output.Close()
-	fmt.Fprint(input, clients(client("shop", ""))["config"])
+	fmt.Fprint(input, clients(client("shop", "topics: [orders]"))["config"])
 	input.Close()
-	if err := tryStart(t, fmt.Sprintf("--config=/dev/fd/%d", output.Fd())); err == nil || !strings.Contains(err.Error(), "regular file") {
-		t.Errorf("the start gave %v", err)
+	proxy := proxytest.Start(t, "--dev", "--reload-interval=1ms", fmt.Sprintf("--config=/dev/fd/%d", output.Fd()))
+	proxy.Write("orders", one, as("shop")...).WantOK()
+	proxy.Write("orders", one).Want(401, "unauthenticated")
+	if failing := proxy.Metric("ackgate_reload_failing"); failing != 0 {
+		t.Errorf("%v reloads are failing", failing)
+	}
+}
+
+func TestASecretInAPathsPlaceIsNotPrinted(t *testing.T) {
+	t.Parallel()
+	const login = "--sasl-mechanism=PLAIN --sasl-username=u"
+	for setting, others := range map[string]string{
+		"--config=a: SECRET\nb: 2":                   "",
+		"--kafka-properties=a=SECRET\nb=2":           "",
+		"--kafka-tls-key=-----BEGIN KEY----- SECRET": "--kafka-tls-cert=c",
+		"--tls-key=-----BEGIN KEY----- SECRET":       "--tls-cert=c",
+		"--sasl-token-file=eyJSECRET.b.c":            "--sasl-mechanism=OAUTHBEARER",
+		"--sasl-password-file=SECRET":                login,
+	} {
+		c, err := config.Load(append(strings.Fields(others), "--brokers=127.0.0.1:1", setting), nil)
+		if err == nil {
+			_, err = kafkaauth.Watch(c, newWatcher(t))
+		}
+		if name, _, _ := strings.Cut(setting, "="); err == nil || strings.Contains(err.Error(), "SECRET") || !strings.Contains(err.Error(), name) {
+			t.Errorf("%s gave %v", name, err)
+		}
+	}
+}
+
+func newWatcher(t *testing.T) *reload.Watcher {
+	files := reload.New(time.Hour, zap.NewNop(), prometheus.NewRegistry())
+	t.Cleanup(files.Close)
+	return files
+}
+
+func TestAPatternThatCannotMatchStopsTheStart(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{
+		`topics: [{match: "a.*, b.*", min_acks: all}]`, `topics: [{match: '^a\..*', min_acks: all}]`,
+		clients(client("shop", `read_topics: ["a|b"]`))["config"],
+	} {
+		if err := tryStart(t, "--config="+pki.Mount(t, files{"config": text}).Path("config")); err == nil || !strings.Contains(err.Error(), "not a regular expression") {
+			t.Errorf("%s gave %v", text, err)
+		}
+	}
+}
+
+func TestAChangeThatTakesARestartIsLogged(t *testing.T) {
+	t.Parallel()
+	r := start(t, files{"config": "linger: 0s\ntopics: []"})
+	r.update(files{"config": "linger: 0s\nmax_records: 5\ntopics: []"}, "policy", "success")
+	if !strings.Contains(r.Log(), `take a restart","settings":["max_records"]`) {
+		t.Errorf("it logged\n%s", r.Log())
+	}
+}
+
+func TestTheYAMLFileOverrulesAPlaceholder(t *testing.T) {
+	t.Parallel()
+	folder := pki.Mount(t, files{"config": "brokers: 127.0.0.1:1", "properties": "bootstrap.servers={{ BROKER_ENDPOINT }}"})
+	c, err := config.Load([]string{"--config=" + folder.Path("config"), "--kafka-properties=" + folder.Path("properties")}, nil)
+	if err == nil {
+		_, err = kafkaauth.Watch(c, newWatcher(t))
+	}
+	if err != nil {
+		t.Error(err)
 	}
 }
 

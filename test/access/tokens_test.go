@@ -150,7 +150,7 @@ func TestTheIssuerMayBeDownAndMayWithdrawAKey(t *testing.T) {
 	i, key := newIssuer(t), newSigner(t, "k")
 	r, token := i.proxy(), bearer(i.token(key, nil))
 	status := func(want int) func() bool { return func() bool { return r.Get("/topics", token...).Status == want } }
-	r.Write("orders", one, token...).Want(401, "unauthenticated", "could not fetch")
+	r.Write("orders", one, token...).Want(503, "issuer_unavailable", "could not fetch")
 	r.Write("orders", one, as("svc")...).WantOK()
 	i.publish(key)
 	proxytest.Eventually(t, "the token works", status(200))

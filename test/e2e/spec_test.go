@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -42,6 +43,14 @@ var provoke = map[string]func(*testing.T) *proxytest.Answer{
 	"not_enough_replicas":    refusedWith(kerr.NotEnoughReplicas, "--retries=1"),
 	"timeout":                refusedWith(kerr.RequestTimedOut, "--delivery-timeout=2s"),
 	"unauthenticated":        func(t *testing.T) *proxytest.Answer { return withPolicy(t, oneClient).Write("t", one) },
+	"issuer_unavailable": func(t *testing.T) *proxytest.Answer {
+		issuer := httptest.NewServer(http.NotFoundHandler())
+		t.Cleanup(issuer.Close)
+		config := pki.Mount(t, map[string]string{"config": oneClient}).Path("config")
+		_, proxy := start(t, "--config="+config, "--jwt-issuer="+issuer.URL, "--jwt-audience=a")
+		encode := base64.RawURLEncoding.EncodeToString
+		return proxy.Write("t", one, "Authorization", "Bearer "+encode([]byte(`{"alg":"RS256"}`))+"."+encode([]byte(`{"iss":"`+issuer.URL+`"}`))+".c2ln")
+	},
 	"acks_below_minimum": func(t *testing.T) *proxytest.Answer {
 		return withPolicy(t, "topics: [{match: t, min_acks: all}]").Write("t?acks=1", one)
 	},

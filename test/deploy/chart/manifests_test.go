@@ -6,7 +6,6 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -62,7 +61,7 @@ func TestPlainManifestsAreTheCharts(t *testing.T) {
 	if len(plain) != len(chart) {
 		t.Errorf("the kustomization has %d objects, and the chart %d", len(plain), len(chart))
 	}
-	if got, want := settings(t, plain), settings(t, chart); !reflect.DeepEqual(got, want) {
+	if got, want := settings(t, plain), settings(t, chart); toJSON(t, got) != toJSON(t, want) {
 		t.Errorf("the kustomization gives the program\n%+v, and the chart\n%+v", got, want)
 	}
 	wantAt(t, plain.one(t, "Deployment"), containerPath, toJSON(t, at(chart.one(t, "Deployment"), containerPath)))

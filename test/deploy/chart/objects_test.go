@@ -97,8 +97,8 @@ func TestPodTakesItsValues(t *testing.T) {
 	for _, key := range []string{"imagePullSecrets", "serviceAccountName", "priorityClassName", "nodeSelector", "tolerations", "affinity"} {
 		wantAt(t, deployment, podPath+"."+key, toJSON(t, given[key]))
 	}
-	wantAt(t, deployment, podPath+".volumes.1", toJSON(t, at(given, "extraVolumes.0")))
-	wantAt(t, deployment, containerPath+".volumeMounts.1", toJSON(t, at(given, "extraVolumeMounts.0")))
+	wantAt(t, deployment, podPath+".volumes.2", toJSON(t, at(given, "extraVolumes.0")))
+	wantAt(t, deployment, containerPath+".volumeMounts.2", toJSON(t, at(given, "extraVolumeMounts.0")))
 	wantAt(t, deployment, containerPath+".image", "registry.example/ackgate:1234567")
 	wantAt(t, deployment, "spec.template.metadata.labels.team", "data")
 }

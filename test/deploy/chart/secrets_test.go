@@ -36,7 +36,9 @@ sasl.mechanism=SCRAM-SHA-512
 sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required username="proxy" password="SECRET";
 `}
 
-	p := startContainer(t, proxytest.Build(t), render(t, secured))
+	all := render(t, secured)
+	wantAt(t, all.named(t, "Service", "ackgate"), "spec.ports.0.appProtocol", "https")
+	p := startContainer(t, proxytest.Build(t), all)
 	p.URL = strings.Replace(p.URL, "http:", "https:", 1)
 	p.Client.Transport.(*http.Transport).TLSClientConfig = &tls.Config{RootCAs: ca.Pool()}
 	p.Write("orders", `{"value":1}`).Want(401, "unauthenticated")

@@ -45,7 +45,7 @@ func (s *stack) exercise(t *testing.T) {
 // holdBuffer leaves a write waiting for its replicas until the test ends.
 func (s *stack) holdBuffer(t *testing.T) {
 	t.Helper()
-	caller, err := net.DialTimeout("tcp", strings.TrimPrefix(s.proxy.URL, "http://"), proxytest.Patience)
+	caller, err := net.DialTimeout("tcp", s.proxy.URL[strings.IndexByte(s.proxy.URL, '@')+1:], proxytest.Patience)
 	if err != nil {
 		t.Fatal(err)
 	}

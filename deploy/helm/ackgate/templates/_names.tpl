@@ -8,6 +8,15 @@
   {{- .Values.image.repository }}:{{ include "ackgate.text" (.Values.image.tag | default .Chart.AppVersion) -}}
 {{- end -}}
 
+{{- define "ackgate.scheme" -}}
+  {{- $settings := include "ackgate.settings" . | fromJson -}}
+  {{- $scheme := "http" -}}
+  {{- range keys $settings.flags $settings.file -}}
+    {{- if eq (regexReplaceAll `[_-]` (lower .) "") "tlscert" }}{{ $scheme = "https" }}{{ end -}}
+  {{- end -}}
+  {{- $scheme -}}
+{{- end -}}
+
 {{/* A Deployment's selector cannot change, so it holds no version. */}}
 {{- define "ackgate.selectorLabels" -}}
 app.kubernetes.io/name: {{ .Chart.Name | quote }}

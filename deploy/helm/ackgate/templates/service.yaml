@@ -20,3 +20,4 @@ spec:
     - name: http
       port: {{ .Values.service.port }}
       targetPort: http
+      appProtocol: {{ include "ackgate.scheme" . }}
