@@ -124,8 +124,8 @@ func (v verification) topic(broker *sarama.Broker, name string) (Step, error) {
 	configs, _ := describeConfigs(broker, v.control.config.Version, []string{name})
 	topic.Config = configs[name]
 	for number := range int32(len(topic.Partitions)) {
-		if obstacle := topic.obstacle(number, AcksAll); obstacle != nil {
-			return Step{Err: obstacle}, nil
+		if !topic.accepts(number, AcksAll) {
+			return Step{Err: topic.obstacle(number, AcksAll)}, nil
 		}
 	}
 	step := Step{Done: fmt.Sprintf("topic %q: every partition has a leader", name)}

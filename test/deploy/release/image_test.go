@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -92,8 +93,8 @@ func TestTheImage(t *testing.T) {
 	kafka := fakekafka.Start(t, 1)
 	kafka.AddTopic("t", 1)
 	api, admin := tools.FreeAddress(t), tools.FreeAddress(t)
-	program := append(image.OCIv1.Config.Entrypoint, kafka.Flag(), "--listen="+api, "--admin-listen="+admin, "--drain-delay=0s")
-	running := s.command(append([]string{"run", "--isolation=chroot", container, "--"}, program...)...)
+	flags := []string{kafka.Flag(), "--listen=" + api, "--admin-listen=" + admin, "--drain-delay=0s"}
+	running := s.command(slices.Concat([]string{"run", "--isolation=chroot", container, "--"}, image.OCIv1.Config.Entrypoint, flags)...)
 	tools.Serve(t, running)
 	var process *os.Process
 	proxytest.Eventually(t, "the image's program runs", func() bool {
