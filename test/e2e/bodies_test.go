@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
+
 	"ackgate/test/proxytest"
 )
 
@@ -199,8 +201,10 @@ func TestACallerThatClosesItsSendingSideIsAnswered(t *testing.T) {
 
 func TestAnUnreadAnswerHoldsOnlyItsOwnSize(t *testing.T) {
 	t.Parallel()
-	_, proxy := start(t, "--max-records=200000")
+	kafka, proxy := start(t, "--max-records=200000")
+	// A refusal gives a long answer without the work of writing the records.
+	kafka.Refuse("t", kerr.TopicAuthorizationFailed, -1)
 	body, _ := proxytest.Numbered(200_000, "")
-	dial(t, proxy).post("", fmt.Sprint("Content-Length: ", len(body))).send(body)
+	dial(t, proxy).post("?timeout_ms=120000", fmt.Sprint("Content-Length: ", len(body))).send(body)
 	proxy.WaitMetric("ackgate_buffer_bytes", 200_000*96)
 }

@@ -123,7 +123,8 @@ func TestLargeRequests(t *testing.T) {
 	proxytest.WantValues(t, kafka.Addrs(), "roomy", strings.Repeat("x", 5<<20))
 
 	body, values := proxytest.Numbered(100_000, "")
-	if results := proxy.Write("t", body).WantOK().Results; len(results) != len(values) || *results[99_999].Offset != 99_999 {
+	// The race detector makes this some twenty times slower.
+	if results := proxy.Write("t?timeout_ms=120000", body).WantOK().Results; len(results) != len(values) || *results[99_999].Offset != 99_999 {
 		t.Errorf("got %d results", len(results))
 	}
 	proxytest.WantValues(t, kafka.Addrs(), "t", values...)

@@ -109,7 +109,7 @@ func testLargeRequests(t *testing.T, kafka *apachekafka.Cluster) {
 	proxy.Write("roomy", proxytest.Sized(1, 5<<20, "")).WantOK()
 	proxytest.WantValues(t, kafka.Addrs(), "roomy", strings.Repeat("x", 5<<20))
 	body, values := proxytest.Numbered(100_000, "")
-	proxy.Write("many", body).WantOK()
+	proxy.Write("many?timeout_ms=120000", body).WantOK()
 	proxytest.WantValues(t, kafka.Addrs(), "many", values...)
 }
 
