@@ -44,7 +44,7 @@ func TestSelectorsFindOnlyTheReleasesPods(t *testing.T) {
 
 func TestAdminPortStaysInTheCluster(t *testing.T) {
 	all := render(t, everything)
-	wantAt(t, all.named(t, "Service", "ingest"), "spec.ports", `[{name: http, port: 80, targetPort: http}]`)
+	wantAt(t, all.named(t, "Service", "ingest"), "spec.ports", `[{name: http, port: 80, targetPort: http, appProtocol: http}]`)
 	wantAt(t, all.named(t, "Service", "ingest-admin"), "spec.clusterIP", "None")
 	wantAt(t, all.named(t, "Service", "ingest-admin"), "spec.type", "null")
 	wantAt(t, all.one(t, "Ingress"), "spec.rules.0.http.paths", `[{path: /, pathType: Prefix, backend: {service: {name: ingest, port: {name: http}}}}]`)
