@@ -35,7 +35,7 @@ paths:
       summary: Write records
       description: |
         Every record is checked before the first is queued. Records that share a
-        partition keep their order. The answer comes by the deadline, which counts
+        partition keep their order (at `acks` 0 or 1, unless a connection breaks). The answer comes by the deadline, which counts
         from the arrival of the request's headers.
 
         The body is also read as JSON with no `Content-Type`, as `text/plain` and as
