@@ -25,41 +25,66 @@ const (
 // readBody returns the body as UTF-8, in memory that the lease covers. It stops
 // reading as soon as the body is too large or too deep.
 func (w *write) readBody() ([]byte, error) {
-	text, size, err := w.openBody()
+	charset, err := bodyCharset(w.request.Header)
 	if err != nil {
 		return nil, err
 	}
-	capacity := int64(firstPiece)
-	if size >= 0 {
-		capacity = min(capacity, size)
+	source, size, err := w.openBody()
+	if err != nil {
+		return nil, err
 	}
-	body := make([]byte, 0, capacity)
-	w.unreserved += capacity
+	body := w.firstPiece(size)
+	n, err := io.ReadAtLeast(source, body[:cap(body)], min(decode.HeadSize, cap(body)))
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, err
+	}
+	body = body[:n]
+	transcode, err := decode.Transcoder(body[:min(n, decode.HeadSize)], charset)
+	if err != nil {
+		return nil, err
+	}
+	if transcode != nil {
+		source, size = transcode(io.MultiReader(bytes.NewReader(body), source)), -1
+		body = w.firstPiece(size)
+	}
 
 	var depth decode.DepthGuard
-	for int64(len(body)) != size {
-		if len(body) == cap(body) {
-			if body, err = w.grow(body, size); err != nil {
-				return nil, err
-			}
-		}
-		n, err := text.Read(body[len(body):cap(body)])
-		body = body[:len(body)+n]
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err == nil {
-			err = depth.Check(body)
-		}
-		if err != nil {
-			return nil, err
-		}
+	for {
 		if len(body) <= firstPiece && w.options.TimeoutMillis == 0 && w.leadingTimeout == 0 {
 			w.leadingTimeout = decode.LeadingTimeout(body)
 			w.boundBodyByDeadline()
 		}
+		if int64(len(body)) == size {
+			return body, nil
+		}
+		if err := depth.Check(body); err != nil {
+			return nil, err
+		}
+		if body, err = w.readMore(body, source, size); errors.Is(err, io.EOF) {
+			return body, nil
+		} else if err != nil {
+			return nil, err
+		}
 	}
-	return body, nil
+}
+
+func (w *write) firstPiece(size int64) []byte {
+	capacity := int64(firstPiece)
+	if size >= 0 {
+		capacity = min(capacity, size)
+	}
+	w.unreserved += capacity
+	return make([]byte, 0, capacity)
+}
+
+func (w *write) readMore(body []byte, source io.Reader, size int64) (_ []byte, err error) {
+	if len(body) == cap(body) {
+		if body, err = w.grow(body, size); err != nil {
+			return nil, err
+		}
+	}
+	n, err := source.Read(body[len(body):cap(body)])
+	return body[:len(body)+n], err
 }
 
 // boundBodyByDeadline allows for the longest deadline until the request has
@@ -68,13 +93,9 @@ func (w *write) boundBodyByDeadline() {
 	w.body.deadline = w.deadline(w.server.settings.MaxDeliveryTimeout)
 }
 
-// openBody returns the body's text and its size, or -1 if that is not known.
+// openBody returns the body, decompressed, and its size, or -1 if that is not known.
 func (w *write) openBody() (text io.Reader, size int64, err error) {
 	settings := &w.server.settings
-	charset, err := bodyCharset(w.request.Header)
-	if err != nil {
-		return nil, 0, err
-	}
 	gzipped, err := bodyIsGzipped(w.request.Header)
 	if err != nil {
 		return nil, 0, err
@@ -97,20 +118,6 @@ func (w *write) openBody() (text io.Reader, size int64, err error) {
 		return nil, 0, budget.ErrTooLarge
 	case size < 0:
 		text = &cappedReader{source: text, limit: settings.MaxBody}
-	}
-
-	head := make([]byte, decode.HeadSize)
-	n, err := io.ReadFull(text, head)
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, 0, err
-	}
-	transcode, err := decode.Transcoder(head[:n], charset)
-	if err != nil {
-		return nil, 0, err
-	}
-	text = io.MultiReader(bytes.NewReader(head[:n]), text)
-	if transcode != nil {
-		text, size = transcode(text), -1
 	}
 	return text, size, nil
 }

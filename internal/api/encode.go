@@ -10,12 +10,12 @@ import (
 	"ackgate/internal/produce"
 )
 
-// appendResults writes the members topic, acks and results. None of their text
+// appendResults writes lead and the members topic, acks and results. None of their text
 // needs escaping.
-func (x *exchange) appendResults(body []byte, results []produce.Result) []byte {
+func (x *exchange) appendResults(body []byte, lead byte, results []produce.Result) []byte {
 	const envelopeSize, usualResultSize = 48, 64
 	body = slices.Grow(body, envelopeSize+len(x.topic)+usualResultSize*len(results))
-	body = append(append(body, `"topic":"`...), x.topic...)
+	body = append(append(append(body, lead), `"topic":"`...), x.topic...)
 	body = append(append(body, `","acks":"`...), x.acks...)
 	body = append(body, `","results":[`...)
 	for i := range results {

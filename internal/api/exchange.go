@@ -31,12 +31,16 @@ const statusCallerGone = 499
 // An exchange is one request and its answer.
 type exchange struct {
 	writer     http.ResponseWriter
-	controller *http.ResponseController
+	controller http.ResponseController
 	request    *http.Request
 	body       timedBody
 	id         string
 	started    time.Time
 	patience   time.Duration // for the caller to read its answer
+
+	// headerValues saves an allocation for each of the usual headers.
+	headerValues [4]string
+	headersSet   int
 
 	draining     *atomic.Bool
 	span         trace.Span // nil if tracing is off
@@ -59,9 +63,9 @@ type exchange struct {
 func (s *server) serve(r route) http.HandlerFunc {
 	observe := s.metrics.forRoute(r)
 	return func(w http.ResponseWriter, request *http.Request) {
-		x := &exchange{writer: w, controller: http.NewResponseController(w), request: request, id: requestID(request), started: time.Now(), patience: AnswerTimeout, draining: s.settings.Draining}
+		x := &exchange{writer: w, controller: *http.NewResponseController(w), request: request, id: requestID(request), started: time.Now(), patience: AnswerTimeout, draining: s.settings.Draining}
 		x.body = timedBody{exchange: x, patience: s.settings.BodyTimeout, complete: request.ContentLength == 0}
-		w.Header().Set("X-Request-Id", x.id)
+		x.setHeader("X-Request-Id", x.id)
 		s.shareWithOrigin(x)
 		if x.multiplexed() {
 			// The server's backstops would end the stream while it waits for Kafka.
@@ -120,7 +124,8 @@ func requestID(request *http.Request) string {
 	var random [16]byte
 	binary.LittleEndian.PutUint64(random[:], rand.Uint64())
 	binary.LittleEndian.PutUint64(random[8:], rand.Uint64())
-	return hex.EncodeToString(random[:])
+	var text [2 * len(random)]byte
+	return string(hex.AppendEncode(text[:0], random[:]))
 }
 
 // topicName returns the path's topic if Kafka would allow its name.
@@ -128,8 +133,10 @@ func (x *exchange) topicName() (string, *problem) {
 	const longest = 249
 	name := chi.URLParam(x.request, "topic")
 	// chi leaves the name escaped when it routes by the raw path.
-	if unescaped, err := url.PathUnescape(name); err == nil && x.request.URL.RawPath != "" {
-		name = unescaped
+	if x.request.URL.RawPath != "" {
+		if unescaped, err := url.PathUnescape(name); err == nil {
+			name = unescaped
+		}
 	}
 	illegal := func(c rune) bool {
 		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '.' && c != '_' && c != '-'
@@ -139,6 +146,12 @@ func (x *exchange) topicName() (string, *problem) {
 	}
 	x.topic = name
 	return name, nil
+}
+
+// setHeader takes a name in its canonical form.
+func (x *exchange) setHeader(name, value string) {
+	x.writer.Header()[name] = append(x.headerValues[x.headersSet:x.headersSet:min(x.headersSet+1, len(x.headerValues))], value)
+	x.headersSet = min(x.headersSet+1, len(x.headerValues))
 }
 
 func (x *exchange) respond(status int, contentType string, body []byte) {
@@ -154,9 +167,9 @@ func (x *exchange) respond(status int, contentType string, body []byte) {
 	case x.draining != nil && x.draining.Load():
 		header.Set("Connection", "close")
 	}
-	header.Set("Content-Type", contentType)
-	header.Set("Content-Length", strconv.Itoa(len(body)))
-	header.Set("X-Content-Type-Options", "nosniff")
+	x.setHeader("Content-Type", contentType)
+	x.setHeader("Content-Length", strconv.Itoa(len(body)))
+	x.setHeader("X-Content-Type-Options", "nosniff")
 	_ = x.controller.SetWriteDeadline(time.Now().Add(x.patience))
 	x.writer.WriteHeader(status)
 	// A caller that has gone cannot be told so.

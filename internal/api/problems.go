@@ -102,7 +102,7 @@ func (x *exchange) refuse(p *problem) {
 	}
 	body = appendMember(body, "request_id", x.id)
 	if p.results != nil {
-		body = x.appendResults(append(body, ','), p.results)
+		body = x.appendResults(body, ',', p.results)
 	}
 	x.respond(status, "application/problem+json", append(body, "}\n"...))
 }

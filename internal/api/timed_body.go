@@ -101,7 +101,7 @@ func (b *timedBody) drain(maxBody int64) {
 	if b.complete {
 		return
 	}
-	controller := b.exchange.controller
+	controller := &b.exchange.controller
 	_ = controller.Flush()
 	b.discard(max(2*maxBody, drainAtLeast), drainTime)
 	if !b.complete {

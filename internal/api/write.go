@@ -62,7 +62,7 @@ func (s *server) writeRecords(x *exchange) *problem {
 	if acks == produce.AcksNone {
 		status = http.StatusAccepted
 	}
-	x.respond(status, "application/json", append(x.appendResults([]byte{'{'}, results), "}\n"...))
+	x.respond(status, "application/json", append(x.appendResults(nil, '{', results), "}\n"...))
 	return nil
 }
 

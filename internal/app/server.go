@@ -69,7 +69,7 @@ func (s *server) serve(handler http.Handler, https *tls.Config, c *config.Config
 		run = func(listener net.Listener) error { return s.http.ServeTLS(listener, "", "") }
 	}
 	s.serving.Go(func() {
-		if err := run(s.listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := run(lazyListener{s.listener}); !errors.Is(err, http.ErrServerClosed) {
 			s.failed <- fmt.Errorf("serving on %s: %w", s.listener.Addr(), err)
 		}
 	})

@@ -183,10 +183,11 @@ func (d *decoder) stringField(f field) ([]byte, error) {
 func LeadingTimeout(start []byte) (millis int64) {
 	const lookAt = 256
 	text := bytes.TrimPrefix(start[:min(len(start), lookAt)], byteOrderMark)
-	d := decoder{scanner: scanner{text: bytes.Clone(text)}}
-	if d.peek() != '{' {
+	if !startsWithOption(text) {
 		return 0
 	}
+	d := decoder{scanner: scanner{text: bytes.Clone(text)}}
+	d.peek()
 	var seen field
 	for more, _ := d.enter('}'); more; more, _ = d.next('}') {
 		f, err := d.nextField(optionFields, &seen)
@@ -203,4 +204,15 @@ func LeadingTimeout(start []byte) (millis int64) {
 		}
 	}
 	return 0
+}
+
+// startsWithOption spares most bodies a copy, and an error that nobody reads.
+func startsWithOption(text []byte) bool {
+	s := scanner{text: text}
+	if s.peek() != '{' {
+		return false
+	}
+	s.pos++
+	name, err := s.memberName()
+	return err == nil && (name.escaped || fieldNamed(name.text)&optionFields != 0)
 }

@@ -3,9 +3,12 @@ package decode
 import (
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"ackgate/internal/produce"
 )
+
+const guessedRecords = 128
 
 // A partialRecord is a record whose fields are still being read.
 type partialRecord struct {
@@ -83,6 +86,12 @@ func (d *decoder) add(r *partialRecord) error {
 	}
 	if err := d.spend(produce.RecordOverhead); err != nil {
 		return err
+	}
+	if count := len(d.records); count == cap(d.records) {
+		// Make room for the rest if they are like those so far, within what a
+		// wrong guess may cost.
+		rest := (len(d.text) - d.pos) / (d.pos/(count+1) + 1)
+		d.records = slices.Grow(d.records, 1+min(rest+rest/8, max(count/2, guessedRecords)))
 	}
 	d.records = append(d.records, r.Record)
 	return nil

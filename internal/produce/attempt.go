@@ -61,6 +61,7 @@ func (f *flight) succeeded(batch wireBatch) {
 	f.endAttempt(batch)
 	f.acknowledged += int64(batch.records)
 	f.attempts, f.progressAt = 0, time.Now()
+	f.setRetrying(f.recalled)
 	f.producer.delivering.Store(true)
 	l.failures, l.retryAt = 0, time.Time{}
 }
@@ -84,6 +85,7 @@ func (f *flight) rejected(batch wireBatch, err error) {
 	switch {
 	case !fromKafka || saramaRetries(code) || refusesProducer(code):
 		f.attempts++
+		f.setRetrying(true)
 		l.noteFailure(err, now)
 		if limit := l.engine.settings.Retries; limit >= 0 && l.failures > limit {
 			giveUp := setback(l.partitionID, err)
@@ -159,5 +161,8 @@ func (f *flight) awaited() bool {
 func (f *flight) addParked(delta int) {
 	f.lane.mu.Lock()
 	defer f.lane.mu.Unlock()
-	f.parked += delta
+	// Only the first call to client.Leader is for no retry.
+	if f.parked += delta; delta > 0 && f.address != "" && f.busy() {
+		f.setRetrying(true)
+	}
 }

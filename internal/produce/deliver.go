@@ -70,6 +70,9 @@ func (e *Engine) deliver(ctx context.Context, batch Batch) ([]Result, *Error) {
 	for i := range d.runs {
 		e.lanes.enqueue(e, &d.runs[i])
 	}
+	for i := range d.runs {
+		signal(d.runs[i].feeder)
+	}
 	d.wait(ctx)
 	e.metrics.delivered(d)
 	return d.results, d.verdict()
@@ -139,6 +142,10 @@ type delivery struct {
 	openRuns atomic.Int32
 	done     chan struct{}
 
+	// A lone record needs no other memory.
+	oneResult [1]Result
+	oneRun    [1]run
+
 	departure atomic.Int32 // see backpressure.go
 	stuck     bool
 }
@@ -147,22 +154,33 @@ func (e *Engine) newDelivery(topic *Topic, batch Batch, now time.Time) *delivery
 	d := &delivery{
 		Batch:    batch,
 		engine:   e,
-		results:  make([]Result, len(batch.Records)),
 		queuedAt: now,
 		sendBy:   now.Add(min(e.settings.Linger, batch.Deadline.Sub(now)/2)),
 		done:     make(chan struct{}),
+	}
+	if d.results = d.oneResult[:]; len(batch.Records) != 1 {
+		d.results = make([]Result, len(batch.Records))
 	}
 	for i := range d.results {
 		d.results[i].Offset = NoOffset
 	}
 	e.assign(topic, batch.Acks, d.Records, d.results)
-	d.runs = splitIntoRuns(d)
+	d.runs = splitIntoRuns(d, len(topic.Partitions))
 	d.openRuns.Store(int32(len(d.runs)))
 	return d
 }
 
 // wait returns when every run is closed.
 func (d *delivery) wait(ctx context.Context) {
+	tick := d.engine.ticks.next()
+	// Most deliveries end before the next tick, and so need no timer of their own.
+	if d.Deadline.Sub(d.queuedAt) > 10*upkeepInterval && d.engine.tasks.ctx.Err() == nil {
+		select {
+		case <-d.done:
+			return
+		case <-tick:
+		}
+	}
 	giveUpAt, hungUp := d.Deadline, ctx.Done()
 	timer := time.NewTimer(min(time.Until(giveUpAt), stuckCheckDelay))
 	defer timer.Stop()

@@ -7,6 +7,7 @@
 //	check.go      what Kafka would refuse is refused first
 //	partition.go  each record gets its partition
 //	lane.go       a queue for each partition, where records can be taken back
+//	wave.go       the lanes of one broker hand over together, for one request
 //	flight.go     the records that sarama has, and which of them may be written
 //	producer.go   one pooled sarama producer
 //	wire.go       its connections, watched to learn what really left
@@ -49,6 +50,7 @@ type Engine struct {
 	metrics   *metrics
 	tasks     *tasks
 	changes   *broadcast // something that a lane may wait for has changed
+	ticks     *broadcast // at each round of upkeep, and on Close
 	control   *control
 	view      *view
 	health    *health
@@ -69,6 +71,7 @@ func New(settings Settings, log *zap.Logger, registry prometheus.Registerer) (*E
 		log:      log,
 		tasks:    newTasks(context.Background()),
 		changes:  newBroadcast(),
+		ticks:    newBroadcast(),
 		lanes:    laneTable{all: map[laneKey]*lane{}, parked: map[*lane]struct{}{}},
 		readers:  make(chan struct{}, concurrentReads),
 	}

@@ -37,6 +37,7 @@ type flight struct {
 	confirmed    int64 // records that sarama has reported as delivered
 	attempts     int   // since the last that succeeded
 
+	retrying bool   // counted in producer.retrying
 	recalled bool   // no request with these records may be written any more
 	giveUp   *Error // with recalled: fail what was tried instead of requeueing it
 }
@@ -45,6 +46,7 @@ type flight struct {
 type parcel struct {
 	flight    *flight
 	run       *run
+	wave      *wave
 	number    uint64
 	first     int // position in the run
 	messages  []message
@@ -69,17 +71,31 @@ func (f *flight) betweenAttempts() bool {
 	return f.busy() && f.onWire == 0 && (f.attempts > 0 || f.parked > 0 && time.Since(f.progressAt) > stallAfter)
 }
 
-// take hands over the next records of r, the head of the queue. It reports
-// whether the queue has changed. An empty flight takes a record of any size.
-func (f *flight) take(r *run, window int64, now time.Time) bool {
+// setRetrying must be told before sarama holds the partition for a retry.
+func (f *flight) setRetrying(retrying bool) {
+	if f.retrying == retrying {
+		return
+	}
+	if f.retrying = retrying; retrying {
+		f.producer.retrying.Add(1)
+		signal(f.producer.wake)
+	} else {
+		f.producer.retrying.Add(-1)
+	}
+}
+
+// take makes a parcel of the next records of r, the head of the queue. It
+// reports whether the queue has changed, which it also does when r fails. An
+// empty flight takes a record of any size.
+func (f *flight) take(r *run, window int64, now time.Time) (_ *parcel, moved bool) {
 	l := f.lane
 	if !now.Before(r.delivery.Deadline) {
 		r.failure, r.expired = l.hindrance(r, now), true
 		l.fail(r, r.failure)
-		return true
+		return nil, true
 	}
 	if l.oneRunAtATime && f.busy() && f.parcels[len(f.parcels)-1].run != r {
-		return false
+		return nil, false
 	}
 	count, bytes := 0, int64(0)
 	for most := min(len(r.indexes)-r.handed, parcelRecords, windowRecords-f.records); count < most; count++ {
@@ -90,16 +106,16 @@ func (f *flight) take(r *run, window int64, now time.Time) bool {
 		bytes += size
 	}
 	if count == 0 {
-		return false
+		return nil, false
 	}
 	if !r.delivery.depart() {
 		l.fail(r, errStuckShareFull)
-		return true
+		return nil, true
 	}
 	if !f.busy() {
 		if !f.producer.board() {
 			l.engine.lanes.park(l, nil, l.engine.changes)
-			return false
+			return nil, false
 		}
 		f.progressAt = now
 	}
@@ -117,8 +133,7 @@ func (f *flight) take(r *run, window int64, now time.Time) bool {
 	if r.handed == len(r.indexes) {
 		l.queue.remove(r)
 	}
-	f.producer.send(p)
-	return true
+	return p, true
 }
 
 // delivered takes sarama's report of a success.
@@ -179,8 +194,10 @@ func (f *flight) settle(m *message) {
 	p.run.closeIfSettled()
 	if !f.busy() {
 		f.attempts = 0
+		f.setRetrying(f.recalled)
 		f.producer.alight()
 	}
 	f.finishRecall()
 	f.lane.pump()
+	p.wave.parcelSettled()
 }

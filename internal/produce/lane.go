@@ -43,6 +43,8 @@ type lane struct {
 	flight  *flight
 	usedAt  time.Time
 	removed bool
+	// expected means that a producer will call load or turnedAway.
+	expected bool
 
 	linger      *time.Timer
 	lingerUntil time.Time
@@ -58,7 +60,9 @@ type lane struct {
 	cautiousUntil time.Time
 }
 
-// enqueue reports false if the lane has been removed from its table.
+// enqueue reports false if the lane has been removed from its table. The caller
+// must wake r.feeder, which it does once all its runs are queued, so that they
+// leave in one wave.
 func (l *lane) enqueue(r *run) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -70,7 +74,7 @@ func (l *lane) enqueue(r *run) bool {
 	}
 	r.lane, l.usedAt = l, r.delivery.queuedAt
 	l.queue.insert(r, l.queue.tail)
-	l.pump()
+	r.feeder = l.offer()
 	return true
 }
 
@@ -116,31 +120,83 @@ func (l *lane) wake() {
 	l.pump()
 }
 
-// pump hands over what the window has room for. If something outside the lane
-// prevents that, it parks the lane to be woken by the next change.
-func (l *lane) pump() {
-	if l.queue.head == nil {
-		return
+// pump sees to it that the queue is looked at again.
+func (l *lane) pump() { signal(l.offer()) }
+
+// offer puts the lane down for its link's next wave, if it can send. It returns
+// the feeder to wake, or nil.
+func (l *lane) offer() chan<- struct{} {
+	if l.expected || l.queue.head == nil {
+		return nil
 	}
-	changed, now := l.engine.changes.next(), time.Now()
+	k, _ := l.route(time.Now())
+	return l.offerTo(k)
+}
+
+func (l *lane) offerTo(k *link) chan<- struct{} {
+	if k == nil {
+		return nil
+	}
+	if l.expected = k.producer.expect(l, k); !l.expected {
+		l.engine.lanes.park(l, nil, l.engine.changes)
+	} else if k.takesWave() {
+		return k.producer.wake
+	}
+	return nil
+}
+
+// load appends the parcels that the window has room for. It reports whether
+// sarama has no other records of the lane.
+func (l *lane) load(w *wave, parcels []*parcel) (_ []*parcel, alone bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.expected = false
+	if l.queue.head == nil {
+		return parcels, true
+	}
+	now := time.Now()
+	k, window := l.route(now)
+	if k != w.link {
+		signal(l.offerTo(k))
+		return parcels, true
+	}
+	alone, before := !l.flight.busy(), len(parcels)
+	for moved := true; moved && l.queue.head != nil && !l.lingering(window, now); {
+		var p *parcel
+		if p, moved = l.flight.take(l.queue.head, window, now); p != nil {
+			p.wave, parcels = w, append(parcels, p)
+		}
+	}
+	return parcels, alone || len(parcels) == before
+}
+
+func (l *lane) turnedAway() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.expected = false
+	l.pump()
+}
+
+// route returns the link that l.flight can send on now, and the window's size.
+// If something outside the lane prevents sending, it returns nil and parks the
+// lane to be woken by the next change.
+func (l *lane) route(now time.Time) (k *link, window int64) {
+	changed := l.engine.changes.next()
 	topic, refused := l.topic()
-	ready := false
 	if refused == nil {
-		ready, refused = l.prepareFlight(topic, now)
+		k, refused = l.prepareFlight(topic, now)
 	}
 	switch {
 	case refused != nil:
 		for l.queue.head != nil {
 			l.fail(l.queue.head, refused)
 		}
-	case !ready:
+	case k == nil:
 		l.engine.lanes.park(l, changed, l.engine.changes)
 	default:
-		window := l.windowBytes(topic, now)
-		for moved := true; moved && l.queue.head != nil; {
-			moved = !l.lingering(window, now) && l.flight.take(l.queue.head, window, now)
-		}
+		window = l.windowBytes(topic, now)
 	}
+	return k, window
 }
 
 // topic returns the facts, or why the partition can no longer be written.
@@ -152,29 +208,32 @@ func (l *lane) topic() (*Topic, *Error) {
 	return topic, gone
 }
 
-// prepareFlight reports whether l.flight can take records now.
-func (l *lane) prepareFlight(topic *Topic, now time.Time) (bool, *Error) {
+// prepareFlight returns the link to the leader, if l.flight can take records now.
+func (l *lane) prepareFlight(topic *Topic, now time.Time) (*link, *Error) {
 	if l.engine.view.down() || !topic.accepts(l.number, l.acks) || now.Before(l.retryAt) {
-		return false, nil
+		return nil, nil
 	}
 	p, err := l.slot.producer(now)
 	if errors.Is(err, sarama.ErrClusterAuthorizationFailed) {
-		return false, refusal(topic.Name, err)
+		return nil, refusal(topic.Name, err)
 	}
 	// A lane changes producers only when it is empty, or order could be lost.
 	if f := l.flight; f.busy() && (f.producer != p || f.recalled || l.failures > 0 || now.Sub(f.progressAt) > stallAfter) {
-		return false, nil
+		return nil, nil
 	}
 	if p == nil {
-		return false, nil
+		return nil, nil
 	}
-	if link := p.link(topic.Partitions[l.number].address); !link.open(now) || link.silence(now) > stallAfter {
-		return false, nil
+	k := p.link(topic.Partitions[l.number].address)
+	if !k.open(now) || k.silence(now) > stallAfter {
+		return nil, nil
 	}
 	if l.flight == nil || l.flight.producer != p {
-		l.flight = p.newFlight(l)
+		if l.flight = p.newFlight(l); l.flight == nil {
+			return nil, nil
+		}
 	}
-	return l.flight != nil, nil
+	return k, nil
 }
 
 // windowBytes keeps any batch that sarama forms within the topic's limit, with

@@ -35,6 +35,7 @@ type link struct {
 	producer *producer
 	broker   *sarama.Broker
 	wire     atomic.Pointer[wire] // set once the broker has answered the greeting
+	wave     atomic.Pointer[wave] // the one that the next waits for
 
 	mu         sync.Mutex
 	dialed     *wire // during the greeting
@@ -147,6 +148,10 @@ func (k *link) silence(now time.Time) time.Duration {
 // hope than waiting out --request-timeout.
 func (k *link) watch(now time.Time) {
 	e, address := k.producer.engine, k.broker.Addr()
+	if slow := k.wave.Load(); slow != nil && now.Sub(slow.startedAt) > stallAfter {
+		// The lanes behind it see for themselves whether the broker is at fault.
+		slow.end()
+	}
 	w := k.live()
 	if w == nil {
 		k.mu.Lock()

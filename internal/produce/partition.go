@@ -1,6 +1,8 @@
 package produce
 
 import (
+	"sync"
+
 	"github.com/IBM/sarama"
 )
 
@@ -14,9 +16,16 @@ const (
 // javaPartitioner keeps no state for records that have a key.
 var javaPartitioner = sarama.NewMurmur2Partitioner("")
 
+// probes carry keys to javaPartitioner.
+var probes = sync.Pool{New: func() any { return new(sarama.ProducerMessage) }}
+
 // assign sets the Partition of each result.
 func (e *Engine) assign(t *Topic, acks Acks, records []Record, results []Result) {
-	var probe sarama.ProducerMessage
+	probe := probes.Get().(*sarama.ProducerMessage)
+	defer func() {
+		probe.Key = nil
+		probes.Put(probe)
+	}()
 	keyless := 0
 	for i := range records {
 		switch r := &records[i]; {
@@ -25,7 +34,7 @@ func (e *Engine) assign(t *Topic, acks Acks, records []Record, results []Result)
 		case r.Key != nil:
 			probe.Key = (*encoded)(&r.Key)
 			// Only the key's encoder could fail, and this one cannot.
-			results[i].Partition, _ = javaPartitioner.Partition(&probe, int32(len(t.Partitions)))
+			results[i].Partition, _ = javaPartitioner.Partition(probe, int32(len(t.Partitions)))
 		default:
 			keyless++
 		}

@@ -24,8 +24,8 @@ const (
 // closedToFlights is the value of producer.boarded once it is closed.
 const closedToFlights = -1
 
-// A producer is one sarama AsyncProducer with connections of its own. Parcels
-// go in through send, and outcomes come out through their flights.
+// A producer is one sarama AsyncProducer with connections of its own. Records
+// go in through feed, and outcomes come out through their flights.
 type producer struct {
 	engine *Engine
 	slot   *slot
@@ -41,9 +41,13 @@ type producer struct {
 	// partitionNumbers counts from 0 to the highest partition that was used.
 	partitionNumbers atomic.Pointer[[]int32]
 
-	outboxMu sync.Mutex
-	outbox   []*parcel // bounded by the lanes' windows
-	wake     chan struct{}
+	// retrying counts the flights that sarama may be holding for another attempt.
+	retrying atomic.Int32
+
+	waitingMu      sync.Mutex
+	waiting        []boarding // at most one for each lane
+	stoppedFeeding bool
+	wake           chan struct{}
 
 	mu             sync.RWMutex
 	flights        map[partitionID]*flight
@@ -101,7 +105,8 @@ func newProducer(ctx context.Context, s *slot) (*producer, error) {
 // run feeds sarama until the producer is closed, and then takes it apart.
 func (p *producer) run(context.Context) {
 	var reading sync.WaitGroup
-	reading.Go(p.readOutcomes)
+	reading.Go(p.readSuccesses)
+	reading.Go(p.readFailures)
 	p.feed()
 
 	// With the links cut and client.Leader failing, sarama drops what it has.
@@ -118,89 +123,6 @@ func (p *producer) run(context.Context) {
 	reading.Wait()
 	for _, link := range p.allLinks() {
 		_ = link.broker.Close()
-	}
-}
-
-// send never blocks, so that a lane can call it under its lock.
-func (p *producer) send(parcel *parcel) {
-	p.outboxMu.Lock()
-	p.outbox = append(p.outbox, parcel)
-	p.outboxMu.Unlock()
-	signal(p.wake)
-}
-
-func (p *producer) feed() {
-	input, closed := p.sarama.Input(), p.tasks.ctx.Done()
-	var parcels []*parcel
-	for fed := 0; ; {
-		select {
-		case <-p.wake:
-		case <-closed:
-			return
-		}
-		p.outboxMu.Lock()
-		parcels, p.outbox = p.outbox, parcels[:0]
-		p.outboxMu.Unlock()
-		for _, parcel := range parcels {
-			for i := range parcel.messages {
-				select {
-				case input <- parcel.prepare(i):
-				case <-closed:
-					return
-				}
-			}
-			if fed += len(parcel.messages); fed > recordsPerProducer {
-				p.retire()
-			}
-		}
-		clear(parcels)
-	}
-}
-
-// prepare fills in a message for sarama.
-func (p *parcel) prepare(i int) *sarama.ProducerMessage {
-	m, record := &p.messages[i], p.run.record(p.first+i)
-	m.parcel, m.position = p, int32(p.first+i)
-	m.Metadata = m
-	m.Topic, m.Partition, m.Offset = p.run.delivery.Topic, p.run.partition, NoOffset
-	m.Timestamp = p.run.delivery.queuedAt
-	if record.HasTimestamp {
-		m.Timestamp = time.UnixMilli(record.Timestamp)
-	}
-	// Only a nil Encoder is Kafka's null.
-	if record.Key != nil {
-		m.Key = (*encoded)(&record.Key)
-	}
-	if record.Value != nil {
-		m.Value = (*encoded)(&record.Value)
-	}
-	if len(record.Headers) > 0 {
-		m.Headers = make([]sarama.RecordHeader, len(record.Headers))
-		for i, header := range record.Headers {
-			m.Headers[i] = sarama.RecordHeader(header)
-		}
-	}
-	return &m.ProducerMessage
-}
-
-func (p *producer) readOutcomes() {
-	successes, failures := p.sarama.Successes(), p.sarama.Errors()
-	for successes != nil || failures != nil {
-		select {
-		case success, ok := <-successes:
-			if !ok {
-				successes = nil
-			} else if m, ours := success.Metadata.(*message); ours {
-				m.parcel.flight.delivered(m)
-			}
-		case failure, ok := <-failures:
-			// While it closes, sarama also fails markers of its own.
-			if !ok {
-				failures = nil
-			} else if m, ours := failure.Msg.Metadata.(*message); ours {
-				m.parcel.flight.failed(m, failure.Err)
-			}
-		}
 	}
 }
 

@@ -21,6 +21,7 @@ func (f *flight) recall(giveUp *Error) {
 		return
 	}
 	f.recalled, f.giveUp = true, giveUp
+	f.setRetrying(true)
 	f.producer.retire()
 	f.finishRecall()
 }

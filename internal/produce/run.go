@@ -7,7 +7,8 @@ import "time"
 type run struct {
 	delivery  *delivery
 	partition int32
-	indexes   []int32 // into the delivery's records and results
+	indexes   []int32         // into the delivery's records and results
+	feeder    chan<- struct{} // see lane.enqueue
 	lane      *lane
 
 	handed      int   // records given to sarama, from the start of indexes
@@ -23,27 +24,28 @@ type run struct {
 }
 
 // splitIntoRuns groups a delivery's records by the partitions in its results.
-func splitIntoRuns(d *delivery) []run {
+func splitIntoRuns(d *delivery, partitions int) []run {
 	if len(d.results) == 1 {
-		return []run{{delivery: d, partition: d.results[0].Partition, indexes: onlyRecord, queuedBytes: sizeInBatch(&d.Records[0])}}
+		d.oneRun[0] = run{delivery: d, partition: d.results[0].Partition, indexes: onlyRecord, queuedBytes: sizeInBatch(&d.Records[0])}
+		return d.oneRun[:]
 	}
-	runOf := map[int32]int{}
-	var lengths []int
+	// For each partition: its number of records, and then the index of its run.
+	table, used := make([]int32, partitions), 0
 	for i := range d.results {
-		at, ok := runOf[d.results[i].Partition]
-		if !ok {
-			at, lengths = len(lengths), append(lengths, 0)
-			runOf[d.results[i].Partition] = at
+		if table[d.results[i].Partition]++; table[d.results[i].Partition] == 1 {
+			used++
 		}
-		lengths[at]++
 	}
-	runs, indexes := make([]run, len(lengths)), make([]int32, len(d.results))
-	for partition, at := range runOf {
-		runs[at] = run{delivery: d, partition: partition, indexes: indexes[:0:lengths[at]]}
-		indexes = indexes[lengths[at]:]
+	runs, indexes := make([]run, 0, used), make([]int32, len(d.results))
+	for partition, length := range table {
+		if length > 0 {
+			table[partition] = int32(len(runs))
+			runs = append(runs, run{delivery: d, partition: int32(partition), indexes: indexes[:0:length]})
+			indexes = indexes[length:]
+		}
 	}
 	for i := range d.results {
-		r := &runs[runOf[d.results[i].Partition]]
+		r := &runs[table[d.results[i].Partition]]
 		r.indexes = append(r.indexes, int32(i))
 		r.queuedBytes += sizeInBatch(&d.Records[i])
 	}

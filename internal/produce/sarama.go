@@ -76,11 +76,9 @@ func producerConfig(connections *sarama.Config, s Settings, acks Acks) *sarama.C
 	p.Retry.Max, p.Retry.Backoff = saramaRetryLimit, 0
 	// The pool repeats a failed request for a producer id, at another broker.
 	p.Transaction.Retry.Max, p.Transaction.Retry.Backoff = 0, 0
-	// Lanes linger, where a record can still be taken back. This only keeps
-	// together what they then hand over.
-	if s.Linger > 0 {
-		p.Flush.Frequency = time.Millisecond
-	}
+	// Lanes linger, where a record can still be taken back, and wave.go says when
+	// to send. Without a frequency sarama would send each record as it came.
+	p.Flush.Frequency = flushBackstop
 	// A partition's channel holds a whole window and sarama's own markers, so
 	// one stuck partition never blocks the goroutines that all of them share.
 	c.ChannelBufferSize = windowRecords + 2*saramaRetryLimit

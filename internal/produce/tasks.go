@@ -58,7 +58,8 @@ func (b *broadcast) announce() {
 	close(*b.current.Swap(&fresh))
 }
 
-// signal wakes the one reader of a one-slot channel, and never blocks.
+// signal wakes the one reader of a one-slot channel, and never blocks. The
+// channel may be nil.
 func signal(wake chan<- struct{}) {
 	select {
 	case wake <- struct{}{}:

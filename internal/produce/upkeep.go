@@ -15,6 +15,7 @@ const (
 func (e *Engine) upkeepLoop(ctx context.Context) {
 	tick := time.NewTicker(upkeepInterval)
 	defer tick.Stop()
+	defer e.ticks.announce()
 	var sweptAt time.Time
 	for {
 		changed := e.changes.next()
@@ -22,6 +23,7 @@ func (e *Engine) upkeepLoop(ctx context.Context) {
 		select {
 		case <-changed:
 		case now := <-tick.C:
+			e.ticks.announce()
 			e.pool.upkeep(now)
 			e.health.publish(now)
 			if now.Sub(sweptAt) >= sweepInterval {

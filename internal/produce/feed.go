@@ -1,0 +1,163 @@
+package produce
+
+import (
+	"slices"
+	"time"
+
+	"github.com/IBM/sarama"
+)
+
+// A boarding is a lane that waits for a link's next wave.
+type boarding struct {
+	lane *lane
+	link *link
+}
+
+// expect has the feeder call lane.load. It reports false if the feeder has
+// stopped. It never blocks, so that a lane can call it under its lock.
+func (p *producer) expect(l *lane, k *link) bool {
+	p.waitingMu.Lock()
+	defer p.waitingMu.Unlock()
+	if !p.stoppedFeeding {
+		p.waiting = append(p.waiting, boarding{l, k})
+	}
+	return !p.stoppedFeeding
+}
+
+// nextWave removes the waiting lanes of one link that takes a wave, and appends
+// them to lanes. The link is nil if there is none.
+func (p *producer) nextWave(lanes []*lane) (k *link, _ []*lane) {
+	p.waitingMu.Lock()
+	defer p.waitingMu.Unlock()
+	p.waiting = slices.DeleteFunc(p.waiting, func(b boarding) bool {
+		if k == nil && b.link.takesWave() {
+			k = b.link
+		}
+		if b.link == k {
+			lanes = append(lanes, b.lane)
+		}
+		return b.link == k
+	})
+	return k, lanes
+}
+
+// feed gives sarama one wave after another, until the producer is closed. No
+// other goroutine takes records for this producer, which keeps them in order.
+func (p *producer) feed() {
+	defer p.turnLanesAway()
+	var lanes []*lane
+	var parcels []*parcel
+	for fed := 0; ; {
+		var k *link
+		if k, lanes = p.nextWave(lanes[:0]); k == nil {
+			select {
+			case <-p.wake:
+				continue
+			case <-p.tasks.ctx.Done():
+				return
+			}
+		}
+		w, marked := &wave{link: k, startedAt: time.Now()}, p.retrying.Load() == 0
+		for _, l := range lanes {
+			var alone bool
+			parcels, alone = l.load(w, parcels)
+			marked = marked && alone
+		}
+		fed += p.send(w, parcels, marked)
+		if fed > recordsPerProducer {
+			p.retire()
+		}
+		clear(lanes)
+		clear(parcels)
+		parcels = parcels[:0]
+	}
+}
+
+// send returns the number of records. Sending to sarama always ends, since it
+// is closed only after feed and has room for every lane's window.
+func (p *producer) send(w *wave, parcels []*parcel, marked bool) (records int) {
+	if len(parcels) == 0 {
+		return 0
+	}
+	endsLane := func(i int) bool { return i+1 == len(parcels) || parcels[i+1].flight != parcels[i].flight }
+	var marks []sarama.ProducerMessage
+	if marked {
+		for i := range parcels {
+			if endsLane(i) {
+				w.marksLeft.Add(1)
+			}
+		}
+		marks = make([]sarama.ProducerMessage, w.marksLeft.Load())
+	}
+	w.unsettled.Store(int32(len(parcels)))
+	w.link.wave.Store(w)
+
+	input := p.sarama.Input()
+	for i, parcel := range parcels {
+		for position := range parcel.messages {
+			input <- parcel.prepare(position)
+		}
+		records += len(parcel.messages)
+		if marked && endsLane(i) {
+			marks[0] = sarama.ProducerMessage{Topic: parcel.run.delivery.Topic, Partition: parcel.run.partition, Value: (*flushMark)(w)}
+			input <- &marks[0]
+			marks = marks[1:]
+		}
+	}
+	return records
+}
+
+// turnLanesAway has the waiting lanes find the producer's successor.
+func (p *producer) turnLanesAway() {
+	p.waitingMu.Lock()
+	waiting := p.waiting
+	p.waiting, p.stoppedFeeding = nil, true
+	p.waitingMu.Unlock()
+	for _, b := range waiting {
+		b.lane.turnedAway()
+	}
+}
+
+// prepare fills in a message for sarama.
+func (p *parcel) prepare(i int) *sarama.ProducerMessage {
+	m, record := &p.messages[i], p.run.record(p.first+i)
+	m.parcel, m.position = p, int32(p.first+i)
+	m.Metadata = m
+	m.Topic, m.Partition, m.Offset = p.run.delivery.Topic, p.run.partition, NoOffset
+	m.Timestamp = p.run.delivery.queuedAt
+	if record.HasTimestamp {
+		m.Timestamp = time.UnixMilli(record.Timestamp)
+	}
+	// Only a nil Encoder is Kafka's null.
+	if record.Key != nil {
+		m.Key = (*encoded)(&record.Key)
+	}
+	if record.Value != nil {
+		m.Value = (*encoded)(&record.Value)
+	}
+	if len(record.Headers) > 0 {
+		m.Headers = make([]sarama.RecordHeader, len(record.Headers))
+		for i, header := range record.Headers {
+			m.Headers[i] = sarama.RecordHeader(header)
+		}
+	}
+	return &m.ProducerMessage
+}
+
+func (p *producer) readSuccesses() {
+	for success := range p.sarama.Successes() {
+		if m, ours := success.Metadata.(*message); ours {
+			m.parcel.flight.delivered(m)
+		}
+	}
+}
+
+// readFailures passes over flush marks, and the markers of its own that sarama
+// fails while it closes.
+func (p *producer) readFailures() {
+	for failure := range p.sarama.Errors() {
+		if m, ours := failure.Msg.Metadata.(*message); ours {
+			m.parcel.flight.failed(m, failure.Err)
+		}
+	}
+}
