@@ -56,5 +56,6 @@ func run(ctx context.Context, args, env []string, stdout io.Writer) error {
 		return err
 	}
 	defer limitMemory(c, env, proxy)()
+	defer paceCollector(env)()
 	return proxy.Wait(ctx)
 }

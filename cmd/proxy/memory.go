@@ -33,7 +33,7 @@ func limitMemory(c *config.Config, env []string, proxy *app.App) (stop func()) {
 		proxy.Log().Warn("the container's memory limit is too low for a full buffer; raise it, or lower --buffer-memory",
 			zap.Int64("limit_mib", container>>20), zap.Int64("needed_mib", needed>>20))
 	}
-	if slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "GOMEMLIMIT=") && entry != "GOMEMLIMIT=" }) {
+	if isSet(env, "GOMEMLIMIT") {
 		return func() {}
 	}
 
@@ -59,6 +59,10 @@ func limitMemory(c *config.Config, env []string, proxy *app.App) (stop func()) {
 		close(done)
 		following.Wait()
 	}
+}
+
+func isSet(env []string, name string) bool {
+	return slices.ContainsFunc(env, func(entry string) bool { return strings.HasPrefix(entry, name+"=") && entry != name+"=" })
 }
 
 // neededMemory counts the buffer twice, because sarama copies a batch to send

@@ -3,6 +3,7 @@ package api
 import (
 	"errors"
 	"net/http"
+	"sync"
 	"time"
 
 	"ackgate/internal/budget"
@@ -14,6 +15,8 @@ const (
 	longAnswer           = 1000 // results
 	answerBytesPerRecord = 96
 )
+
+var answers = sync.Pool{New: func() any { return new([]byte) }}
 
 // A write is a POST of records while it is being read.
 type write struct {
@@ -62,7 +65,12 @@ func (s *server) writeRecords(x *exchange) *problem {
 	if acks == produce.AcksNone {
 		status = http.StatusAccepted
 	}
-	x.respond(status, "application/json", append(x.appendResults(nil, '{', results), "}\n"...))
+	answer := answers.Get().(*[]byte)
+	*answer = append(x.appendResults((*answer)[:0], '{', results), "}\n"...)
+	x.respond(status, "application/json", *answer)
+	if len(results) <= longAnswer {
+		answers.Put(answer)
+	}
 	return nil
 }
 

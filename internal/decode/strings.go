@@ -3,7 +3,9 @@ package decode
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
 	"errors"
+	"math/bits"
 	"regexp"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -23,13 +25,29 @@ var endsPlainRun = func() (table [256]bool) {
 	return table
 }()
 
+// endOfPlainRun returns the index of the first such byte from i on, or len(text).
+func endOfPlainRun(text []byte, i int) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; i+8 <= len(text); i += 8 {
+		// Subtracting sets the high bit of each byte that was smaller. A borrow can
+		// mark later bytes too, but never an earlier one.
+		word := binary.LittleEndian.Uint64(text[i:])
+		found := ((word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)) &^ word & highs
+		if found != 0 {
+			return i + bits.TrailingZeros64(found)/8
+		}
+	}
+	for i < len(text) && !endsPlainRun[text[i]] {
+		i++
+	}
+	return i
+}
+
 // string steps past the string at the cursor.
 func (s *scanner) string() (rawString, error) {
 	text, start, escaped := s.text, s.pos+1, false
 	for i := start; ; {
-		for i < len(text) && !endsPlainRun[text[i]] {
-			i++
-		}
+		i = endOfPlainRun(text, i)
 		s.pos = i
 		switch {
 		case i == len(text):
