@@ -37,6 +37,9 @@ type Options struct {
 	// Listeners gives a single broker further listeners, as name to security
 	// protocol. The cluster's own clients stay on the plain one.
 	Listeners map[string]string
+	// FullSpeed gives the brokers and Kafka's tools the JVM's optimising compiler
+	// and default collector, at the cost of a slower start.
+	FullSpeed bool
 }
 
 // Cluster is a running Kafka cluster.
@@ -76,7 +79,7 @@ func (c *Cluster) start(opts Options) error {
 	if c.dir, err = os.MkdirTemp("", "ackgate-kafka-"); err != nil {
 		return err
 	}
-	if c.jvm, err = newJVM(jars, c.dir); err != nil {
+	if c.jvm, err = newJVM(jars, c.dir, opts.FullSpeed); err != nil {
 		return err
 	}
 	controller, err := c.layOutNodes(opts.Brokers)

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 //go:embed log4j2.properties
@@ -14,19 +15,23 @@ type jvm struct {
 	jars          string
 	tempDir       string
 	logConfigPath string
+	fullSpeed     bool
 }
 
-func newJVM(jars, tempDir string) (jvm, error) {
+func newJVM(jars, tempDir string, fullSpeed bool) (jvm, error) {
 	logConfigPath := filepath.Join(tempDir, "log4j2.properties")
-	return jvm{jars, tempDir, logConfigPath}, os.WriteFile(logConfigPath, logConfig, 0o600)
+	return jvm{jars, tempDir, logConfigPath, fullSpeed}, os.WriteFile(logConfigPath, logConfig, 0o600)
 }
 
-// args returns java's arguments, which favour a quick start and little memory
-// over peak speed.
+// args returns java's arguments. Without fullSpeed they favour a quick start
+// and little memory over peak speed.
 func (j jvm) args(main string, mainArgs ...string) []string {
-	return append([]string{
-		"-Xms64m", "-Xmx512m",
-		"-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:+ExitOnOutOfMemoryError",
+	tuning := []string{"-Xms64m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"}
+	if j.fullSpeed {
+		tuning = []string{"-Xms1g", "-Xmx1g"}
+	}
+	return slices.Concat(tuning, []string{
+		"-XX:+ExitOnOutOfMemoryError",
 		// A killed JVM leaves its counters and unpacked compression libraries
 		// behind, so write none of the first and keep the second in our folder.
 		"-XX:-UsePerfData", "-Djava.io.tmpdir=" + j.tempDir,
@@ -34,5 +39,5 @@ func (j jvm) args(main string, mainArgs ...string) []string {
 		"-Dlog4j2.configurationFile=" + j.logConfigPath,
 		"-cp", filepath.Join(j.jars, "*"),
 		main,
-	}, mainArgs...)
+	}, mainArgs)
 }
