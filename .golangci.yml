@@ -21,7 +21,7 @@ linters:
     depguard:
       rules:
         sarama-stays-in-produce:
-          files: ["$all", "!**/internal/produce/**"]
+          files: ["$all", "!**/internal/produce/**", "!**/test/bench/plain/**"]
           deny:
             - pkg: github.com/IBM/sarama
               desc: internal/produce is the one package that names sarama

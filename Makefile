@@ -6,12 +6,16 @@ LINT    := go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # Go's race detector needs a C compiler, except on macOS.
 RACE    ?= $(if $(filter 1 darwin,$(shell go env CGO_ENABLED GOOS)),-race)
 
+BENCH   ?= .
+CHART   ?= bin/performance.svg
+MEASURE := go test -tags kafka -run '^$$' -benchtime 1x -timeout 60m ./test/bench -profiles '$(abspath bin/profiles)'
+
 HELM      ?= helm
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # A VERSION such as v1.2.3 also numbers the chart and its image tag.
 RELEASE   := $(shell echo '$(VERSION)' | sed -nE 's/^v?([0-9]+\.[0-9]+\.[0-9]+)$$/\1/p')
 
-.PHONY: build run install dist test test-kafka test-deploy chaos bench lint check clean help
+.PHONY: build run install dist test test-kafka test-deploy chaos bench pgo lint check clean help
 
 build: ## Write bin/ackgate
 	$(BUILD) -o bin/ackgate ./cmd/proxy
@@ -49,8 +53,12 @@ test-deploy: ## Test the chart, image, alerts, rollout and releases; needs what 
 chaos: ## Check millions of records through dozens of faults of Apache Kafka; takes about 10 minutes
 	go test -tags kafka -count 1 -timeout 60m -v ./test/chaos $(ARGS)
 
-bench: ## Measure the program's memory and latency; needs Linux
-	go test -run '^$$' -bench . -benchtime 1x ./test/bench
+bench: ## Measure speed, latency and memory; BENCH picks some, ARGS adds flags; needs Linux, wrk, a JDK and Maven
+	$(MEASURE) -bench '$(BENCH)' -chart '$(abspath $(CHART))' $(ARGS)
+
+pgo: ## Renew cmd/proxy/default.pgo, the profile that guides the compiler; needs Linux and wrk
+	$(MEASURE) -bench '^BenchmarkProfile$$' -seconds 20 $(ARGS)
+	cp bin/profiles/merged.pprof cmd/proxy/default.pgo
 
 lint: ## Check formatting, types, lint and go.mod
 	go vet -tags kafka,deploy ./...

@@ -28,5 +28,5 @@ func main() {
 		log.Fatal(err)
 	}
 	fmt.Println(listener.Addr())
-	log.Fatal(http.Serve(listener, router)) //nolint:gosec // the ceiling has no timeouts
+	log.Fatal(http.Serve(listener, router))
 }

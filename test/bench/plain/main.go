@@ -49,7 +49,7 @@ func main() {
 		log.Fatal(err)
 	}
 	fmt.Println(listener.Addr())
-	log.Fatal(http.Serve(listener, router)) //nolint:gosec // the baseline has no timeouts
+	log.Fatal(http.Serve(listener, router))
 }
 
 func write(producer sarama.SyncProducer, w http.ResponseWriter, r *http.Request) {

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package bench
+
+import "syscall"
+
+var dieWithParent *syscall.SysProcAttr

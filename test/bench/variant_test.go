@@ -1,0 +1,59 @@
+package bench
+
+import (
+	"cmp"
+	"os/exec"
+	"regexp"
+	"slices"
+	"testing"
+
+	"ackgate/test/proxytest"
+)
+
+// A variant is a server, and the way to call it.
+type variant struct {
+	name    string
+	program string   // a package of this module
+	flags   []string // for ackgate
+	path    string   // with {topic} and any query; "" for the records route
+	headers []string // as "Name: value"; one may contain wrk.Serial
+	outcome string   // as ackgate counts each record; "" for written
+}
+
+var (
+	ackgate = variant{name: "ackgate", program: "cmd/proxy"}
+	plain   = variant{name: "plain proxy", program: "test/bench/plain"}
+	ceiling = variant{name: "ceiling", program: "test/bench/ceiling"}
+)
+
+func (v variant) with(flags ...string) variant {
+	v.flags = slices.Concat(v.flags, flags)
+	return v
+}
+
+func (v variant) route() string { return cmp.Or(v.path, "/topics/{topic}/records") }
+
+// A server is a running variant.
+type server struct {
+	*process
+	variant
+	address string
+	admin   *proxytest.Proxy // nil except for ackgate
+}
+
+var listening = regexp.MustCompile(`"listen":"(.+?)","admin_listen":"(.+?)"`)
+
+// start returns a new process that is ready.
+func (v variant) start(b *testing.B, brokers string) *server {
+	b.Helper()
+	program := build(b, v.program)
+	if v.program != ackgate.program {
+		p, found := start(b, exec.Command(program, "-brokers="+brokers), firstLine)
+		return &server{process: p, variant: v, address: found[0]}
+	}
+	p, found := start(b, proxytest.Command(program, v.with("--brokers="+brokers).flags...), listening)
+	admin := proxytest.At(b, "")
+	admin.AdminURL = "http://" + found[1]
+	admin.WaitReady()
+	return &server{p, v, found[0], admin}
+}
