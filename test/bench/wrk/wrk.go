@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// Serial, once in a request's head, becomes text that no other request has.
+// Serial may be once in a request's head, and becomes text that no other has.
 const Serial = "{serial}"
 
 const patience = 30 * time.Second
