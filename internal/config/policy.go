@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -75,7 +76,7 @@ type policyParser struct {
 var (
 	unquotedStar = regexp.MustCompile(`(?m)^[^#"'\n]*([\[,]|[:-] ) *\*`)
 	matchable    = regexp.MustCompile(`^[A-Za-z0-9._*-]+$`)
-	clientName   = regexp.MustCompile(`^[\pL\pN][\pL\pN ._@:/-]{0,127}$`)
+	clientName   = regexp.MustCompile(`^[\pL\pN][\pL\pN ._@:/-]*$`)
 )
 
 // topicPattern refuses a pattern that no topic's name could match, since such
@@ -93,7 +94,7 @@ func (p *policyParser) client(entry *yaml.Node) error {
 	c := Client{Line: entry.Line}
 	err := policyFields{
 		"name": oneValue(p.unique("name", func(text string) error {
-			if c.Name = text; !clientName.MatchString(text) {
+			if c.Name = text; !clientName.MatchString(text) || utf8.RuneCountInString(text) > 128 {
 				return errors.New("use up to 128 letters, digits, spaces and . _ @ : / -, starting with a letter or digit")
 			}
 			return nil

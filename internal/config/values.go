@@ -153,11 +153,11 @@ func formatSize(bytes int64) string {
 	return strconv.FormatInt(bytes, 10) + unit
 }
 
-var clientIDPattern = regexp.MustCompile(`^[A-Za-z0-9._-]{1,255}$`)
+var clientIDPattern = regexp.MustCompile(`^[A-Za-z0-9._-]+$`)
 
 func clientID(target *string) func(string) error {
 	return func(text string) error {
-		if !clientIDPattern.MatchString(text) {
+		if !clientIDPattern.MatchString(text) || len(text) > 255 {
 			return errors.New("use up to 255 letters, digits, '.', '_' and '-'")
 		}
 		*target = text
