@@ -57,13 +57,11 @@ func (p *producer) feed() {
 				return
 			}
 		}
-		w, marked := &wave{link: k, startedAt: time.Now()}, p.retrying.Load() == 0
+		w := &wave{link: k, startedAt: time.Now()}
 		for _, l := range lanes {
-			var alone bool
-			parcels, alone = l.load(w, parcels)
-			marked = marked && alone
+			parcels = l.load(w, parcels)
 		}
-		fed += p.send(w, parcels, marked)
+		fed += p.send(w, parcels)
 		if fed > recordsPerProducer {
 			p.retire()
 		}
@@ -75,11 +73,13 @@ func (p *producer) feed() {
 
 // send returns the number of records. Sending to sarama always ends, since it
 // is closed only after feed and has room for every lane's window.
-func (p *producer) send(w *wave, parcels []*parcel, marked bool) (records int) {
+func (p *producer) send(w *wave, parcels []*parcel) (records int) {
 	if len(parcels) == 0 {
 		return 0
 	}
 	endsLane := func(i int) bool { return i+1 == len(parcels) || parcels[i+1].flight != parcels[i].flight }
+	// During retries waves do not wait for each other, so nothing would bound the marks.
+	marked := p.retrying.Load() == 0
 	var marks []sarama.ProducerMessage
 	if marked {
 		for i := range parcels {

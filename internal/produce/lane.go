@@ -145,29 +145,27 @@ func (l *lane) offerTo(k *link) chan<- struct{} {
 	return nil
 }
 
-// load appends the parcels that the window has room for. It reports whether
-// sarama has no other records of the lane.
-func (l *lane) load(w *wave, parcels []*parcel) (_ []*parcel, alone bool) {
+// load appends the parcels that the window has room for.
+func (l *lane) load(w *wave, parcels []*parcel) []*parcel {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.expected = false
 	if l.queue.head == nil {
-		return parcels, true
+		return parcels
 	}
 	now := time.Now()
 	k, window := l.route(now)
 	if k != w.link {
 		signal(l.offerTo(k))
-		return parcels, true
+		return parcels
 	}
-	alone, before := !l.flight.busy(), len(parcels)
 	for moved := true; moved && l.queue.head != nil && !l.lingering(window, now); {
 		var p *parcel
 		if p, moved = l.flight.take(l.queue.head, window, now); p != nil {
 			p.wave, parcels = w, append(parcels, p)
 		}
 	}
-	return parcels, alone || len(parcels) == before
+	return parcels
 }
 
 func (l *lane) turnedAway() {
