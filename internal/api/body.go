@@ -34,12 +34,13 @@ func (w *write) readBody() ([]byte, error) {
 		return nil, err
 	}
 	body := w.firstPiece(size)
-	n, err := io.ReadAtLeast(source, body[:cap(body)], min(decode.HeadSize, cap(body)))
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+	for len(body) < decode.HeadSize && int64(len(body)) != size && err == nil {
+		body, err = w.readMore(body, source, size)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	body = body[:n]
-	transcode, err := decode.Transcoder(body[:min(n, decode.HeadSize)], charset)
+	transcode, err := decode.Transcoder(body[:min(len(body), decode.HeadSize)], charset)
 	if err != nil {
 		return nil, err
 	}

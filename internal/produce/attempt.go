@@ -61,7 +61,7 @@ func (f *flight) succeeded(batch wireBatch) {
 	f.endAttempt(batch)
 	f.acknowledged += int64(batch.records)
 	f.attempts, f.progressAt = 0, time.Now()
-	f.setRetrying(f.recalled)
+	f.endRetry()
 	f.producer.delivering.Store(true)
 	l.failures, l.retryAt = 0, time.Time{}
 }
@@ -85,7 +85,8 @@ func (f *flight) rejected(batch wireBatch, err error) {
 	switch {
 	case !fromKafka || saramaRetries(code) || refusesProducer(code):
 		f.attempts++
-		f.setRetrying(true)
+		// sarama takes a batch apart only to retry a refusal without idempotence.
+		f.beginRetry(batch.records == f.records && (l.acks == AcksAll || !fromKafka))
 		l.noteFailure(err, now)
 		if limit := l.engine.settings.Retries; limit >= 0 && l.failures > limit {
 			giveUp := setback(l.partitionID, err)
@@ -158,11 +159,10 @@ func (f *flight) awaited() bool {
 	return !f.abandoned()
 }
 
-func (f *flight) addParked(delta int) {
+func (f *flight) addParked(delta int, retry bool) {
 	f.lane.mu.Lock()
 	defer f.lane.mu.Unlock()
-	// Only the first call to client.Leader is for no retry.
-	if f.parked += delta; delta > 0 && f.address != "" && f.busy() {
-		f.setRetrying(true)
+	if f.parked += delta; retry && f.busy() {
+		f.beginRetry(false)
 	}
 }

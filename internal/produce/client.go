@@ -1,6 +1,7 @@
 package produce
 
 import (
+	"sync"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -15,6 +16,7 @@ type client struct {
 	sarama.Client
 	producer *producer
 	idSource *sarama.Broker
+	asked    sync.Map // the partitions that Leader was called for
 }
 
 func (c *client) Config() *sarama.Config { return c.producer.slot.config }
@@ -39,9 +41,10 @@ func (c *client) RefreshMetadata(...string) error {
 func (c *client) Leader(topic string, number int32) (*sarama.Broker, error) {
 	p, partition := c.producer, partitionID{topic, number}
 	f := p.flight(partition)
+	_, retry := c.asked.LoadOrStore(partition, nil)
 	if f != nil {
-		f.addParked(1)
-		defer f.addParked(-1)
+		f.addParked(1, retry)
+		defer f.addParked(-1, false)
 	}
 	for p.tasks.ctx.Err() == nil {
 		changed, now := p.engine.changes.next(), time.Now()

@@ -174,7 +174,7 @@ func (e *Engine) newDelivery(topic *Topic, batch Batch, now time.Time) *delivery
 func (d *delivery) wait(ctx context.Context) {
 	tick := d.engine.ticks.next()
 	// Most deliveries end before the next tick, and so need no timer of their own.
-	if d.Deadline.Sub(d.queuedAt) > 10*upkeepInterval && d.engine.tasks.ctx.Err() == nil {
+	if time.Until(d.Deadline) > 10*upkeepInterval && d.engine.tasks.ctx.Err() == nil {
 		select {
 		case <-d.done:
 			return

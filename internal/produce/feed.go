@@ -58,10 +58,13 @@ func (p *producer) feed() {
 			}
 		}
 		w := &wave{link: k, startedAt: time.Now()}
+		w.unsettled.Store(1)
+		k.wave.Store(w)
 		for _, l := range lanes {
 			parcels = l.load(w, parcels)
 		}
 		fed += p.send(w, parcels)
+		w.settleOne()
 		if fed > recordsPerProducer {
 			p.retire()
 		}
@@ -74,23 +77,13 @@ func (p *producer) feed() {
 // send returns the number of records. Sending to sarama always ends, since it
 // is closed only after feed and has room for every lane's window.
 func (p *producer) send(w *wave, parcels []*parcel) (records int) {
-	if len(parcels) == 0 {
-		return 0
-	}
 	endsLane := func(i int) bool { return i+1 == len(parcels) || parcels[i+1].flight != parcels[i].flight }
-	// During retries waves do not wait for each other, so nothing would bound the marks.
-	marked := p.retrying.Load() == 0
-	var marks []sarama.ProducerMessage
-	if marked {
-		for i := range parcels {
-			if endsLane(i) {
-				w.marksLeft.Add(1)
-			}
+	for i := range parcels {
+		if endsLane(i) {
+			w.marksLeft.Add(1)
 		}
-		marks = make([]sarama.ProducerMessage, w.marksLeft.Load())
 	}
-	w.unsettled.Store(int32(len(parcels)))
-	w.link.wave.Store(w)
+	marks := make([]sarama.ProducerMessage, w.marksLeft.Load())
 
 	input := p.sarama.Input()
 	for i, parcel := range parcels {
@@ -98,7 +91,7 @@ func (p *producer) send(w *wave, parcels []*parcel) (records int) {
 			input <- parcel.prepare(position)
 		}
 		records += len(parcel.messages)
-		if marked && endsLane(i) {
+		if endsLane(i) {
 			marks[0] = sarama.ProducerMessage{Topic: parcel.run.delivery.Topic, Partition: parcel.run.partition, Value: (*flushMark)(w)}
 			input <- &marks[0]
 			marks = marks[1:]

@@ -37,7 +37,7 @@ type flight struct {
 	confirmed    int64 // records that sarama has reported as delivered
 	attempts     int   // since the last that succeeded
 
-	retrying bool   // counted in producer.retrying
+	retry    retryState
 	recalled bool   // no request with these records may be written any more
 	giveUp   *Error // with recalled: fail what was tried instead of requeueing it
 }
@@ -46,7 +46,7 @@ type flight struct {
 type parcel struct {
 	flight    *flight
 	run       *run
-	wave      *wave
+	wave      *wave // nil once it holds up no other
 	number    uint64
 	first     int // position in the run
 	messages  []message
@@ -69,19 +69,6 @@ func (f *flight) inDoubt() bool { return f.busy() && f.parcels[0].number <= f.do
 // betweenAttempts reports whether the records are waiting to be tried again.
 func (f *flight) betweenAttempts() bool {
 	return f.busy() && f.onWire == 0 && (f.attempts > 0 || f.parked > 0 && time.Since(f.progressAt) > stallAfter)
-}
-
-// setRetrying must be told before sarama holds the partition for a retry.
-func (f *flight) setRetrying(retrying bool) {
-	if f.retrying == retrying {
-		return
-	}
-	if f.retrying = retrying; retrying {
-		f.producer.retrying.Add(1)
-		signal(f.producer.wake)
-	} else {
-		f.producer.retrying.Add(-1)
-	}
 }
 
 // take makes a parcel of the next records of r, the head of the queue. It
@@ -194,10 +181,10 @@ func (f *flight) settle(m *message) {
 	p.run.closeIfSettled()
 	if !f.busy() {
 		f.attempts = 0
-		f.setRetrying(f.recalled)
+		f.endRetry()
 		f.producer.alight()
 	}
 	f.finishRecall()
 	f.lane.pump()
-	p.wave.parcelSettled()
+	p.leaveWave()
 }

@@ -163,7 +163,12 @@ func (l *lane) load(w *wave, parcels []*parcel) []*parcel {
 		var p *parcel
 		if p, moved = l.flight.take(l.queue.head, window, now); p != nil {
 			p.wave, parcels = w, append(parcels, p)
+			w.unsettled.Add(1)
 		}
+	}
+	if f := l.flight; f.busy() && f.address != "" && f.address != k.broker.Addr() {
+		// sarama will try the partition's last leader first.
+		f.beginRetry(false)
 	}
 	return parcels
 }
@@ -216,7 +221,7 @@ func (l *lane) prepareFlight(topic *Topic, now time.Time) (*link, *Error) {
 		return nil, refusal(topic.Name, err)
 	}
 	// A lane changes producers only when it is empty, or order could be lost.
-	if f := l.flight; f.busy() && (f.producer != p || f.recalled || l.failures > 0 || now.Sub(f.progressAt) > stallAfter) {
+	if f := l.flight; f.busy() && (f.producer != p || f.retry != notRetrying || l.failures > 0 || now.Sub(f.progressAt) > stallAfter) {
 		return nil, nil
 	}
 	if p == nil {

@@ -41,8 +41,8 @@ type producer struct {
 	// partitionNumbers counts from 0 to the highest partition that was used.
 	partitionNumbers atomic.Pointer[[]int32]
 
-	// retrying counts the flights that sarama may be holding for another attempt.
-	retrying atomic.Int32
+	// backedUp counts the flights in that retryState.
+	backedUp atomic.Int32
 
 	waitingMu      sync.Mutex
 	waiting        []boarding // at most one for each lane

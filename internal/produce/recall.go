@@ -21,7 +21,7 @@ func (f *flight) recall(giveUp *Error) {
 		return
 	}
 	f.recalled, f.giveUp = true, giveUp
-	f.setRetrying(true)
+	f.beginRetry(false)
 	f.producer.retire()
 	f.finishRecall()
 }

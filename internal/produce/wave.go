@@ -23,7 +23,7 @@ const flushBackstop = 5 * time.Millisecond
 type wave struct {
 	link      *link
 	startedAt time.Time
-	unsettled atomic.Int32 // parcels
+	unsettled atomic.Int32 // its parcels, and the feeder while it sends them
 	marksLeft atomic.Int32
 }
 
@@ -32,10 +32,10 @@ var errFlushMark = errors.New("a flush mark is not a record")
 // A flushMark is the sarama.Encoder of its wave's marks.
 type flushMark wave
 
-// Length is 0 while a partition is being retried: sarama would wait for that
-// partition's turn, and hold up the others.
+// Length is 0 while a flight is backedUp: sarama would wait for that partition's
+// turn, and hold up the others.
 func (m *flushMark) Length() int {
-	if m.marksLeft.Load() != 1 || m.link.producer.retrying.Load() > 0 {
+	if m.marksLeft.Load() != 1 || m.link.producer.backedUp.Load() > 0 {
 		return 0
 	}
 	// sarama fills a request to within 10 KiB of this size.
@@ -47,7 +47,7 @@ func (m *flushMark) Encode() ([]byte, error) {
 	return nil, errFlushMark
 }
 
-func (w *wave) parcelSettled() {
+func (w *wave) settleOne() {
 	if w.unsettled.Add(-1) == 0 {
 		w.end()
 	}
@@ -60,6 +60,52 @@ func (w *wave) end() {
 	}
 }
 
-// takesWave reports whether the link's next wave may go. A wave that is being
-// retried holds up no other.
-func (k *link) takesWave() bool { return k.wave.Load() == nil || k.producer.retrying.Load() > 0 }
+func (k *link) takesWave() bool { return k.wave.Load() == nil }
+
+func (p *parcel) leaveWave() {
+	if p.wave != nil {
+		p.wave.settleOne()
+		p.wave = nil
+	}
+}
+
+// A retryState says what sarama may be holding of a flight for another attempt.
+// A lane hands over nothing more until it is notRetrying.
+type retryState uint8
+
+const (
+	notRetrying retryState = iota
+	// oneBatch has all the flight's records, and waits apart from other partitions'.
+	oneBatch
+	// backedUp may have further records behind that batch, among the others'.
+	backedUp
+)
+
+// beginRetry is called before sarama learns that it must retry, or else before
+// it moves any record for that. The flight then holds up no wave.
+func (f *flight) beginRetry(isOneBatch bool) {
+	for _, p := range f.parcels {
+		p.leaveWave()
+	}
+	if isOneBatch {
+		f.setRetry(oneBatch)
+	} else if f.retry == notRetrying {
+		f.setRetry(backedUp)
+	}
+}
+
+func (f *flight) endRetry() {
+	if !f.recalled {
+		f.setRetry(notRetrying)
+	}
+}
+
+func (f *flight) setRetry(state retryState) {
+	if state == backedUp {
+		f.producer.backedUp.Add(1)
+	}
+	if f.retry == backedUp {
+		f.producer.backedUp.Add(-1)
+	}
+	f.retry = state
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"go.uber.org/zap"
 
@@ -64,6 +65,23 @@ func TestALoneBatchIsOneRequestAndWaitsOnNoTimer(t *testing.T) {
 			t.Errorf("acks=%s: 100 records for six partitions took %d requests", acks, fewest)
 		}
 	}
+}
+
+func TestARetryingPartitionMakesNoOtherWaitOnATimer(t *testing.T) {
+	kafka, requests, write := withoutBackstop(t)
+	write(AcksAll, 6)
+	before, mend := requests.Load(), kafka.Refuse("t", kerr.NotEnoughReplicas, -1, 5)
+	var retrying sync.WaitGroup
+	retrying.Go(func() { write(AcksAll, 6) })
+	for range 50 {
+		write(AcksAll, 5)
+		time.Sleep(time.Millisecond)
+	}
+	if got := kafka.PartitionInfo("t", 5).HighWatermark; got != 1 || requests.Load() == before {
+		t.Errorf("the refusing partition holds %d records", got)
+	}
+	mend()
+	retrying.Wait()
 }
 
 func TestCallersThatWaitShareTheNextRequest(t *testing.T) {
