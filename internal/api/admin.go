@@ -17,16 +17,21 @@ func NewAdmin(unready func() error, metrics prometheus.Gatherer, profiling bool)
 	router := chi.NewRouter()
 	router.Use(middleware.GetHead)
 	router.Method(http.MethodGet, "/metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
-	router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) {
+	healthy := func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintln(w, "ok")
-	})
-	router.Get("/readyz", func(w http.ResponseWriter, _ *http.Request) {
+	}
+	ready := func(w http.ResponseWriter, _ *http.Request) {
 		if err := unready(); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
 		}
 		fmt.Fprintln(w, "ok")
-	})
+	}
+	router.Get("/healthz", healthy)
+	router.Get("/readyz", ready)
+	// Strimzi's bridge has these names for them.
+	router.Get("/healthy", healthy)
+	router.Get("/ready", ready)
 	if profiling {
 		// Index serves the named profiles too. Its link to cmdline stays dead, since
 		// flags can hold secrets.

@@ -25,7 +25,7 @@ const (
 
 // admit decides whether a request reaches its handler. It touches neither the
 // body nor Kafka, so a refusal holds no memory and cannot show what exists.
-func (s *server) admit(r route, x *exchange) *problem {
+func (s *server) admit(r rule, x *exchange, now time.Time) *problem {
 	// A form on any site can post text/plain to a proxy that the browser can reach.
 	foreignWrite := s.crossOrigin.Check(x.request) != nil && !s.namesOrigin(x.request)
 	if foreignWrite && !s.allowsOrigin(x.request) {
@@ -42,12 +42,12 @@ func (s *server) admit(r route, x *exchange) *problem {
 	if foreignWrite && x.client != nil && !hasBearer(x.request) {
 		return newProblem(forbidden, "a page that only the * in --cors-origins allows must send its key as a Bearer token; do that, or list its origin")
 	}
-	if excess := x.client.Admit(x.started, x.request.ContentLength != 0); excess != nil {
+	if excess := x.client.Admit(now, x.request.ContentLength != 0); excess != nil {
 		x.writer.Header().Set("Retry-After", strconv.FormatInt(excess.Seconds, 10))
 		return newProblem(rateLimited, "client %q is over its %s of %s; send again in %d s",
 			x.client.Name, excess.Setting, strconv.FormatFloat(excess.Limit, 'f', -1, 64), excess.Seconds)
 	}
-	return x.authorize(r.rule)
+	return x.authorize(r)
 }
 
 func (x *exchange) authorize(r rule) *problem {

@@ -22,10 +22,23 @@ const (
 	gzipReaderSize = 48 << 10
 )
 
-// readBody returns the body as UTF-8, in memory that the lease covers. It stops
-// reading as soon as the body is too large or too deep.
-func (w *write) readBody() ([]byte, error) {
-	charset, err := bodyCharset(w.request.Header)
+// readBytes returns the body, in memory that the lease covers. It is never nil.
+func (w *write) readBytes() ([]byte, error) {
+	source, size, err := w.openBody()
+	body := w.firstPiece(size)
+	for err == nil && int64(len(body)) != size {
+		body, err = w.readMore(body, source, size)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return body, nil
+}
+
+// readJSON is readBytes for text, which it returns as UTF-8. It stops reading as
+// soon as the body is too deep.
+func (w *write) readJSON(media mediaType) ([]byte, error) {
+	charset, err := media.charset()
 	if err != nil {
 		return nil, err
 	}
@@ -51,14 +64,14 @@ func (w *write) readBody() ([]byte, error) {
 
 	var depth decode.DepthGuard
 	for {
-		if len(body) <= firstPiece && w.options.TimeoutMillis == 0 && w.leadingTimeout == 0 {
+		if w.hasEnvelope && len(body) <= firstPiece && w.options.TimeoutMillis == 0 && w.leadingTimeout == 0 {
 			w.leadingTimeout = decode.LeadingTimeout(body)
 			w.boundBodyByDeadline()
 		}
 		if int64(len(body)) == size {
 			return body, nil
 		}
-		if err := depth.Check(body); err != nil {
+		if err := depth.Glance(body); err != nil {
 			return nil, err
 		}
 		if body, err = w.readMore(body, source, size); errors.Is(err, io.EOF) {
@@ -88,10 +101,14 @@ func (w *write) readMore(body []byte, source io.Reader, size int64) (_ []byte, e
 	return body[:len(body)+n], err
 }
 
-// boundBodyByDeadline allows for the longest deadline until the request has
-// named its own.
+// boundBodyByDeadline allows for the longest deadline while an envelope may yet
+// name its own.
 func (w *write) boundBodyByDeadline() {
-	w.body.deadline = w.deadline(w.server.settings.MaxDeliveryTimeout)
+	unlessNamed := w.server.settings.DeliveryTimeout
+	if w.hasEnvelope {
+		unlessNamed = w.server.settings.MaxDeliveryTimeout
+	}
+	w.body.deadline = w.deadline(unlessNamed)
 }
 
 // openBody returns the body, decompressed, and its size, or -1 if that is not known.

@@ -39,8 +39,8 @@ func (m clientMetrics) observe(x *exchange) {
 	m.bodyBytes.WithLabelValues(name).Add(float64(x.charged))
 	// After a bug, the records' fate is not known here.
 	if x.records > 0 && (x.problem == nil || x.problem.code != internalError) {
-		tally := produce.Tally(x.results)
-		tally[produce.NotWritten] += x.records - len(x.results)
+		tally := x.tally
+		tally[produce.NotWritten] = x.records - tally[produce.Written] - tally[produce.Sent] - tally[produce.Unknown]
 		for outcome, count := range tally {
 			m.records.WithLabelValues(name, produce.Outcome(outcome).String()).Add(float64(count))
 		}

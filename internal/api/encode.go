@@ -43,7 +43,7 @@ func appendMember(body []byte, name, value string) []byte {
 }
 
 func (x *exchange) respondJSON(value any) {
-	x.respond(http.StatusOK, "application/json", marshal(value))
+	x.respond(http.StatusOK, x.jsonType(), marshal(value))
 }
 
 // marshal ends with a newline, and leaves <, > and & as they are.

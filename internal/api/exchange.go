@@ -35,6 +35,7 @@ type exchange struct {
 	request    *http.Request
 	body       timedBody
 	id         string
+	dialect    dialect
 	started    time.Time
 	patience   time.Duration // for the caller to read its answer
 
@@ -55,7 +56,7 @@ type exchange struct {
 	topic   string
 	acks    string
 	records int
-	results []produce.Result
+	tally   produce.Count // of the records that were queued
 	problem *problem
 }
 
@@ -63,7 +64,7 @@ type exchange struct {
 func (s *server) serve(r route) http.HandlerFunc {
 	observe := s.metrics.forRoute(r)
 	return func(w http.ResponseWriter, request *http.Request) {
-		x := &exchange{writer: w, controller: *http.NewResponseController(w), request: request, id: requestID(request), started: time.Now(), patience: AnswerTimeout, draining: s.settings.Draining}
+		x := &exchange{writer: w, controller: *http.NewResponseController(w), request: request, id: requestID(request), dialect: r.dialect(request), started: time.Now(), patience: AnswerTimeout, draining: s.settings.Draining}
 		x.body = timedBody{exchange: x, patience: s.settings.BodyTimeout, complete: request.ContentLength == 0}
 		x.setHeader("X-Request-Id", x.id)
 		s.shareWithOrigin(x)
@@ -102,7 +103,7 @@ func (s *server) handleSafely(r route, x *exchange) (p *problem) {
 	if isPreflight(x.request) {
 		return s.answerPreflight(x)
 	}
-	if p := s.admit(r, x); p != nil {
+	if p := s.admit(r.rule, x, x.started); p != nil {
 		return p
 	}
 	return r.handle(x)
@@ -128,16 +129,21 @@ func requestID(request *http.Request) string {
 	return string(hex.AppendEncode(text[:0], random[:]))
 }
 
+func (x *exchange) pathParameter(name string) string {
+	value := chi.URLParam(x.request, name)
+	// chi leaves it escaped when it routes by the raw path.
+	if x.request.URL.RawPath != "" {
+		if unescaped, err := url.PathUnescape(value); err == nil {
+			return unescaped
+		}
+	}
+	return value
+}
+
 // topicName returns the path's topic if Kafka would allow its name.
 func (x *exchange) topicName() (string, *problem) {
 	const longest = 249
-	name := chi.URLParam(x.request, "topic")
-	// chi leaves the name escaped when it routes by the raw path.
-	if x.request.URL.RawPath != "" {
-		if unescaped, err := url.PathUnescape(name); err == nil {
-			name = unescaped
-		}
-	}
+	name := x.pathParameter("topic")
 	illegal := func(c rune) bool {
 		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '.' && c != '_' && c != '-'
 	}
@@ -166,6 +172,9 @@ func (x *exchange) respond(status int, contentType string, body []byte) {
 		_ = x.controller.EnableFullDuplex()
 	case x.draining != nil && x.draining.Load():
 		header.Set("Connection", "close")
+	}
+	if status == http.StatusServiceUnavailable {
+		header.Set("Retry-After", retryAfterSeconds)
 	}
 	x.setHeader("Content-Type", contentType)
 	x.setHeader("Content-Length", strconv.Itoa(len(body)))

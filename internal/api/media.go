@@ -3,29 +3,49 @@ package api
 import (
 	"mime"
 	"net/http"
+	"slices"
 	"strings"
 
 	"ackgate/internal/decode"
 )
 
-// bodyCharset returns the declared charset of a body that is to be read as JSON.
-func bodyCharset(header http.Header) (decode.Charset, error) {
-	contentType := header.Get("Content-Type")
-	if contentType == "application/json" || contentType == "" {
-		return decode.UTF8, nil
+// A mediaType is a request's Content-Type.
+type mediaType struct {
+	sent        string
+	name        string // in lower case, without parameters
+	charsetName string
+	malformed   bool // a parameter is
+}
+
+func mediaTypeOf(request *http.Request) mediaType {
+	sent := request.Header.Get("Content-Type")
+	if sent == "application/json" || sent == "" {
+		return mediaType{sent: sent, name: sent}
 	}
-	mediaType, parameters, err := mime.ParseMediaType(contentType)
-	// The last two are what fetch and curl send when they are told nothing.
-	isJSON := mediaType == "application/json" || mediaType == "text/plain" || mediaType == "application/x-www-form-urlencoded"
-	if isJSON && err != nil {
-		return 0, newProblem(unsupportedMediaType, "Content-Type %s has a malformed parameter; leave it out, or write it as charset=utf-8", decode.Quote(contentType))
+	name, parameters, err := mime.ParseMediaType(sent)
+	return mediaType{sent, name, parameters["charset"], err != nil}
+}
+
+// isJSON allows what fetch and curl send when they are told nothing.
+func (m mediaType) isJSON() bool {
+	return m.sent == "" || m.name == "application/json" || m.name == "text/plain" || m.name == "application/x-www-form-urlencoded"
+}
+
+func (m mediaType) isNDJSON() bool {
+	return slices.Contains([]string{"application/x-ndjson", "application/ndjson", "application/jsonl", "application/jsonlines", "application/x-jsonlines"}, m.name)
+}
+
+func (m mediaType) unsupported(instead string) error {
+	return newProblem(unsupportedMediaType, "Content-Type %s is not read here; %s", decode.Quote(m.sent), instead)
+}
+
+func (m mediaType) charset() (decode.Charset, error) {
+	if m.malformed {
+		return 0, newProblem(unsupportedMediaType, "Content-Type %s has a malformed parameter; leave it out, or write it as charset=utf-8", decode.Quote(m.sent))
 	}
-	if !isJSON {
-		return 0, newProblem(unsupportedMediaType, "Content-Type %s is not read here; send JSON as application/json, with any other data in value_text or value_base64", decode.Quote(contentType))
-	}
-	charset, known := decode.ParseCharset(parameters["charset"])
+	charset, known := decode.ParseCharset(m.charsetName)
 	if !known {
-		return 0, newProblem(unsupportedMediaType, "the charset %s is not read here; send UTF-8 (UTF-16, ISO-8859-1 and Windows-1252 work too)", decode.Quote(parameters["charset"]))
+		return 0, newProblem(unsupportedMediaType, "the charset %s is not read here; send UTF-8 (UTF-16, ISO-8859-1 and Windows-1252 work too)", decode.Quote(m.charsetName))
 	}
 	return charset, nil
 }

@@ -69,7 +69,7 @@ func (m *metrics) refused(p *problem) {
 // forRoute makes the route's series at zero, so that a first error shows as an
 // increase, and returns the function that records a request.
 func (m *metrics) forRoute(r route) func(status int, took time.Duration) {
-	statuses := []int{http.StatusOK, http.StatusAccepted, http.StatusNoContent, statusCallerGone}
+	statuses := []int{http.StatusOK, http.StatusAccepted, http.StatusNoContent, http.StatusMultiStatus, statusCallerGone}
 	for _, status := range Statuses {
 		statuses = append(statuses, status)
 	}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"ackgate/internal/decode"
 	"ackgate/internal/produce"
 )
 
@@ -63,6 +64,12 @@ type problem struct {
 	detail  string
 	cause   produce.Cause
 	results []produce.Result // once records were queued
+
+	// For other proxies' clients.
+	fault     decode.Fault
+	peerCode  int  // in place of the one that goes with code
+	refused   *int // see produce.Error
+	fromKafka bool // the records were well formed, and the engine did not deliver them
 }
 
 func (p *problem) Error() string { return p.detail }
@@ -72,7 +79,7 @@ func newProblem(code produce.Code, format string, args ...any) *problem {
 }
 
 func engineProblem(err *produce.Error) *problem {
-	return &problem{code: err.Code, detail: err.Detail, cause: err.Cause}
+	return &problem{code: err.Code, detail: err.Detail, cause: err.Cause, fromKafka: true}
 }
 
 // outcome is "partial" only when every record's fate is known.
@@ -88,10 +95,11 @@ func (p *problem) outcome() string {
 
 func (x *exchange) refuse(p *problem) {
 	x.problem = p
-	status := Statuses[p.code]
-	if status == http.StatusServiceUnavailable {
-		x.writer.Header().Set("Retry-After", retryAfterSeconds)
+	if x.dialect != nativeDialect {
+		x.refuseAsPeer(p, nil)
+		return
 	}
+	status := Statuses[p.code]
 	body := strconv.AppendInt([]byte(`{"status":`), int64(status), 10)
 	body = appendMember(body, "title", http.StatusText(status))
 	body = appendMember(body, "code", string(p.code))

@@ -26,6 +26,8 @@ type Kafka interface {
 	Produce(ctx context.Context, batch produce.Batch) ([]produce.Result, *produce.Error)
 	Topics(ctx context.Context) ([]string, *produce.Error)
 	Describe(ctx context.Context, topic string) (*produce.Topic, *produce.Error)
+	Cluster(ctx context.Context) (produce.Cluster, *produce.Error)
+	Configs(ctx context.Context, topic string) (map[string]string, *produce.Error)
 	Read(ctx context.Context, topic string, request produce.ReadRequest, use func(produce.Page)) *produce.Error
 }
 
@@ -35,15 +37,20 @@ type Settings struct {
 	DeliveryTimeout    time.Duration
 	MaxDeliveryTimeout time.Duration
 	BodyTimeout        time.Duration
+	IdleTimeout        time.Duration
 	BufferMemory       int64
 	MaxBlock           time.Duration
 	MaxBody            int64
 	MaxRecords         int
 	ReadBack           bool
+	// Strimzi and Always200 are --compat-style=strimzi and --compat-always-200.
+	Strimzi, Always200 bool
 	// Gate is nil if there are no clients and no topic rules.
 	Gate *access.Gate
 	// CORSOrigins are written as a browser sends them, or "*".
 	CORSOrigins []string
+	// Version is the program's.
+	Version string
 	// Tracer is nil if tracing is off.
 	Tracer trace.Tracer
 	// Draining, if it is set and true, closes each HTTP/1 connection after its answer.
@@ -65,17 +72,35 @@ const unmatchedRoute = "unmatched"
 type route struct {
 	method, pattern string
 	rule            rule
+	// dialect chooses how a request's problems are written.
+	dialect func(*http.Request) dialect
 	// handle either responds or returns a problem.
 	handle func(*exchange) *problem
 }
 
 func (s *server) routes() []route {
+	const get, post = http.MethodGet, http.MethodPost
+	native, v2, v3 := only(nativeDialect), only(s.v2Dialect()), only(confluentV3)
 	return []route{
-		{http.MethodPost, "/topics/{topic}/records", writesTopic, s.writeRecords},
-		{http.MethodGet, "/topics/{topic}/records", readsTopic, s.readRecords},
-		{http.MethodGet, "/topics/{topic}", writesOrReadsTopic, s.describeTopic},
-		{http.MethodGet, "/topics", anyClient, s.listTopics},
-		{http.MethodGet, "/openapi.yaml", anyClient, serveSpec},
+		{post, "/topics/{topic}/records", writesTopic, native, s.writing(readRecords)},
+		{post, "/topics/{topic}/events", writesTopic, native, s.writing(readEvents)},
+		{post, "/topics/{topic}/raw", writesTopic, native, s.writing(readRaw)},
+		{get, "/topics/{topic}/records", readsTopic, native, s.readRecords},
+		{get, "/topics/{topic}", writesOrReadsTopic, s.dialectByAccept, s.describeTopic},
+		{get, "/topics", anyClient, s.dialectByAccept, s.listTopics},
+		{get, "/openapi.yaml", anyClient, native, serveSpec},
+
+		{post, "/topics/{topic}", writesTopic, s.dialectOfV2Write, s.writeV2},
+		{post, "/topics/{topic}/partitions/{partition}", writesTopic, s.dialectOfV2Write, s.writeV2},
+		{get, "/topics/{topic}/partitions", writesOrReadsTopic, v2, s.listPartitions},
+		{get, "/topics/{topic}/partitions/{partition}", writesOrReadsTopic, v2, s.describePartition},
+		{get, "/brokers", anyClient, v2, s.listBrokers},
+		{get, "/", anyClient, v2, s.serveRoot},
+
+		{post, "/v3/clusters/{cluster}/topics/{topic}/records", writesTopic, v3, s.writeV3Stream},
+		{post, "/v3/clusters/{cluster}/topics/{topic}/records:batch", writesTopic, v3, s.writeV3Batch},
+		{get, "/v3/clusters", anyClient, v3, s.listClusters},
+		{get, "/v3/clusters/{cluster}", anyClient, v3, s.describeCluster},
 	}
 }
 
@@ -94,7 +119,7 @@ func New(settings Settings, kafka Kafka, log *zap.Logger, registry prometheus.Re
 		s.router.Method(r.method, r.pattern, s.serve(r))
 	}
 	// Fixed labels, so that no caller adds a series by inventing a path or method.
-	unmatched := s.serve(route{"other", unmatchedRoute, anyClient, s.refuseUnmatched})
+	unmatched := s.serve(route{"other", unmatchedRoute, anyClient, s.guessDialect, s.refuseUnmatched})
 	s.router.NotFound(unmatched)
 	s.router.MethodNotAllowed(unmatched)
 	return s.router

@@ -29,14 +29,20 @@ type timedBody struct {
 	deadline time.Time
 
 	received int64
+	partFrom int64         // where the part that is being timed starts
 	waited   time.Duration // for the caller, and not for memory
 	complete bool
 	broken   bool
 }
 
+// beginPart times the rest of a stream afresh.
+func (b *timedBody) beginPart(patience time.Duration, deadline time.Time) {
+	b.patience, b.deadline, b.partFrom, b.waited = patience, deadline, b.received, 0
+}
+
 func (b *timedBody) Read(p []byte) (int, error) {
 	now := time.Now()
-	earned := time.Duration(b.received) * time.Second / slowestRate
+	earned := time.Duration(b.received-b.partFrom) * time.Second / slowestRate
 	patience := min(b.patience, b.patience+earned-b.waited)
 	untilDeadline := max(b.deadline.Sub(now), bodyGrace-b.waited)
 

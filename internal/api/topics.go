@@ -10,7 +10,7 @@ import (
 )
 
 func (s *server) listTopics(x *exchange) *problem {
-	if err := decode.NoQuery(x.request.URL.RawQuery); err != nil {
+	if err := decode.NoQuery(x.request.URL.RawQuery); err != nil && x.dialect == nativeDialect {
 		return s.inputProblem(err)
 	}
 	names, err := s.kafka.Topics(x.request.Context())
@@ -22,6 +22,9 @@ func (s *server) listTopics(x *exchange) *problem {
 }
 
 func (s *server) describeTopic(x *exchange) *problem {
+	if x.dialect != nativeDialect {
+		return s.describeTopicV2(x)
+	}
 	if err := decode.NoQuery(x.request.URL.RawQuery); err != nil {
 		return s.inputProblem(err)
 	}

@@ -13,65 +13,96 @@ import (
 
 const (
 	longAnswer           = 1000 // results
-	answerBytesPerRecord = 96
+	answerBytesPerRecord = 128
 )
 
 var answers = sync.Pool{New: func() any { return new([]byte) }}
 
-// A write is a POST of records while it is being read.
+// A write is a POST of records, in any dialect, while it is being read.
 type write struct {
 	*exchange
 	server  *server
 	options decode.Options
 	lease   *budget.Lease
+	// since is when the deadline starts: the arrival of the request's headers, or
+	// of a stream's next records.
+	since time.Time
+	// hasEnvelope is true if the body may hold options.
+	hasEnvelope bool
 	// leadingTimeout is the envelope's timeout_ms, if it was seen early.
 	leadingTimeout int64
 	// unreserved is memory in use that the next reserve will ask for.
 	unreserved int64
+	level      produce.Acks // once chosen
 }
 
-func (s *server) writeRecords(x *exchange) *problem {
-	w := &write{exchange: x, server: s, lease: s.budget.Open(x.topic)}
-	defer w.lease.Release()
-	records, err := w.readRecords()
-	if err != nil {
-		return s.inputProblem(err)
-	}
+// beginWrite must be followed by end.
+func (s *server) beginWrite(x *exchange) *write {
+	return &write{exchange: x, server: s, lease: s.budget.Open(x.topic), since: x.started}
+}
 
-	acks, p := w.chooseAcks()
-	x.acks, x.records = acks.String(), len(records)
-	if p != nil {
-		return p
-	}
-	deadline := w.deadline(s.settings.DeliveryTimeout)
-	if x.body.waited >= bodyGrace && time.Now().After(deadline) {
-		return newProblem(bodyTimeout, "the deadline passed while the body was arriving; send less at once, or allow a longer timeout_ms")
-	}
+func (w *write) end() { w.lease.Release() }
 
-	results, failure := w.produce(produce.Batch{Topic: x.topic, Acks: acks, Deadline: deadline, Records: records, Memory: w.lease})
-	x.results = results
-	// The answer is written under the lease, which counts its memory too. A caller
-	// may be slow to read a long one.
-	if len(results) > longAnswer {
-		w.lease.Trim(int64(len(results)) * answerBytesPerRecord)
-	}
-	if failure != nil {
-		p := engineProblem(failure)
-		p.results = results
-		x.refuse(p)
+// writing returns the handler of a native route, whose records read gives.
+func (s *server) writing(read func(*write) ([]produce.Record, error)) func(*exchange) *problem {
+	return func(x *exchange) *problem {
+		w := s.beginWrite(x)
+		defer w.end()
+		records, err := read(w)
+		if err != nil {
+			return s.inputProblem(err)
+		}
+		results, p := w.deliver(records)
+		w.keepForAnswer(len(results))
+		if p != nil {
+			x.refuse(p)
+			return nil
+		}
+		status := http.StatusOK
+		if w.level == produce.AcksNone {
+			status = http.StatusAccepted
+		}
+		answer := answers.Get().(*[]byte)
+		*answer = append(x.appendResults((*answer)[:0], '{', results), "}\n"...)
+		x.respond(status, "application/json", *answer)
+		if len(results) <= longAnswer {
+			answers.Put(answer)
+		}
 		return nil
 	}
-	status := http.StatusOK
-	if acks == produce.AcksNone {
-		status = http.StatusAccepted
+}
+
+// deliver is the one way from any dialect to Kafka.
+func (w *write) deliver(records []produce.Record) (results []produce.Result, p *problem) {
+	if err := w.checkTimeout(); err != nil {
+		return nil, w.server.inputProblem(err)
 	}
-	answer := answers.Get().(*[]byte)
-	*answer = append(x.appendResults((*answer)[:0], '{', results), "}\n"...)
-	x.respond(status, "application/json", *answer)
-	if len(results) <= longAnswer {
-		answers.Put(answer)
+	w.level, p = w.chooseAcks()
+	w.acks, w.records = w.level.String(), w.records+len(records)
+	if p != nil || len(records) == 0 {
+		return nil, p
 	}
-	return nil
+	deadline := w.deadline(w.server.settings.DeliveryTimeout)
+	if w.body.waited >= bodyGrace && time.Now().After(deadline) {
+		return nil, newProblem(bodyTimeout, "the deadline passed while the body was arriving; send less at once, or allow a longer timeout_ms")
+	}
+	results, failure := w.produce(produce.Batch{Topic: w.topic, Acks: w.level, Deadline: deadline, Records: records, Memory: w.lease, Separable: w.dialect == confluentV3})
+	for outcome, count := range produce.Tally(results) {
+		w.tally[outcome] += count
+	}
+	if failure != nil {
+		p = engineProblem(failure)
+		p.results, p.refused = results, failure.Refused
+	}
+	return results, p
+}
+
+// keepForAnswer gives back all but the memory of a long answer, which is written
+// under the lease, and which a caller may be slow to read.
+func (w *write) keepForAnswer(results int) {
+	if results > longAnswer {
+		w.lease.Trim(int64(results) * answerBytesPerRecord)
+	}
 }
 
 func (w *write) produce(batch produce.Batch) ([]produce.Result, *produce.Error) {
@@ -81,25 +112,19 @@ func (w *write) produce(batch produce.Batch) ([]produce.Result, *produce.Error) 
 	return w.server.kafka.Produce(w.request.Context(), batch)
 }
 
-func (w *write) readRecords() (records []produce.Record, err error) {
+// checkRequest takes the error from reading the query, and comes before the body.
+func (w *write) checkRequest(queryErr error) error {
 	if _, asked := w.request.Header["Idempotency-Key"]; asked {
-		return nil, newProblem(invalidRequest, "this proxy does not honour Idempotency-Key, so a repeat would be written again; remove the header")
+		return newProblem(invalidRequest, "this proxy does not honour Idempotency-Key, so a repeat would be written again; remove the header")
 	}
-	if w.options, err = decode.WriteQuery(w.request.URL.RawQuery); err != nil {
-		return nil, err
+	if queryErr != nil {
+		return queryErr
 	}
-	if err := w.checkTimeout(); err != nil {
-		return nil, err
-	}
-	body, err := w.readBody()
-	if err != nil {
-		return nil, err
-	}
-	records, err = decode.Body(body, &w.options, decode.Limits{MaxRecords: w.server.settings.MaxRecords, Reserve: w.reserve})
-	if err != nil {
-		return nil, err
-	}
-	return records, w.checkTimeout()
+	return w.checkTimeout()
+}
+
+func (w *write) limits() decode.Limits {
+	return decode.Limits{MaxRecords: w.server.settings.MaxRecords, Reserve: w.reserve}
 }
 
 func (w *write) checkTimeout() error {
@@ -109,16 +134,15 @@ func (w *write) checkTimeout() error {
 	return nil
 }
 
-// deadline counts from the arrival of the request's headers.
 func (w *write) deadline(unlessNamed time.Duration) time.Time {
 	millis := w.options.TimeoutMillis
 	if millis == 0 {
 		millis = w.leadingTimeout
 	}
 	if millis == 0 {
-		return w.started.Add(unlessNamed)
+		return w.since.Add(unlessNamed)
 	}
-	return w.started.Add(time.Duration(min(millis, w.server.settings.MaxDeliveryTimeout.Milliseconds())) * time.Millisecond)
+	return w.since.Add(time.Duration(min(millis, w.server.settings.MaxDeliveryTimeout.Milliseconds())) * time.Millisecond)
 }
 
 func (w *write) reserve(bytes int64) error {
@@ -140,5 +164,5 @@ func (s *server) inputProblem(err error) *problem {
 	case errors.Is(err, decode.ErrTooManyRecords):
 		return newProblem(tooManyRecords, "the body has more than %d records, which is this proxy's limit (--max-records); split it into several requests", s.settings.MaxRecords)
 	}
-	return newProblem(invalidRequest, "%v", err)
+	return &problem{code: invalidRequest, detail: err.Error(), fault: decode.FaultOf(err)}
 }

@@ -44,8 +44,12 @@ func (a *App) apiSettings() api.Settings {
 		MaxBody:            c.MaxBody,
 		MaxRecords:         c.MaxRecords,
 		ReadBack:           c.ReadBack,
+		IdleTimeout:        c.IdleTimeout,
+		Strimzi:            c.CompatStyle == "strimzi",
+		Always200:          c.CompatAlways200,
 		Gate:               a.gate,
 		CORSOrigins:        c.CORSOrigins,
+		Version:            Version(),
 		Tracer:             tracer,
 		Draining:           &a.draining,
 	}

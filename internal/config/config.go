@@ -33,15 +33,17 @@ type Config struct {
 	JWTIssuer, JWTAudience, JWTKeysURL, JWTClaim string
 	ReloadInterval                               time.Duration
 
-	Listen        string
-	AdminListen   string
-	ReadBack      bool
-	MaxBody       int64
-	MaxRecords    int
-	HeaderTimeout time.Duration
-	BodyTimeout   time.Duration
-	IdleTimeout   time.Duration
-	DrainDelay    time.Duration
+	Listen          string
+	AdminListen     string
+	ReadBack        bool
+	CompatStyle     string // "confluent" or "strimzi"
+	CompatAlways200 bool
+	MaxBody         int64
+	MaxRecords      int
+	HeaderTimeout   time.Duration
+	BodyTimeout     time.Duration
+	IdleTimeout     time.Duration
+	DrainDelay      time.Duration
 
 	DefaultAcks        string // "0", "1" or "all"
 	DeliveryTimeout    time.Duration

@@ -94,6 +94,12 @@ func sections(c *Config) []section {
 			{name: "drain-delay", arg: "TIME", standard: "5s", underDev: "0s", parse: duration(&c.DrainDelay, 0),
 				help: "On SIGTERM, how long it keeps serving while /readyz fails."},
 		}},
+		{"Clients of other proxies", []setting{
+			{name: "compat-style", arg: "PEER", standard: "confluent", parse: oneOf(&c.CompatStyle, "confluent", "strimzi"),
+				help: "Whose answers the routes that both proxies have give: confluent or strimzi."},
+			{name: "compat-always-200", standard: "false", parse: boolean(&c.CompatAlways200),
+				help: "On those routes, answer 200 with the failure inside when Kafka did not take a record. Many clients then lose it."},
+		}},
 		{"Security toward callers", []setting{
 			{name: "tls-cert", arg: "FILE", parse: filePath(&c.TLSCert),
 				help: "A PEM certificate chain. With it the API speaks HTTPS and HTTP/2."},

@@ -8,45 +8,20 @@ package decode
 
 import (
 	"bytes"
-	"fmt"
+	"math/bits"
 
 	"ackgate/internal/produce"
 )
-
-// Limits bounds what one body may turn into.
-type Limits struct {
-	MaxRecords int
-	// Reserve is told of the memory that records take beyond the body's own
-	// bytes, in steps as they are decoded. Its error ends the decoding.
-	Reserve func(bytes int64) error
-}
-
-// reserveStep is the most memory that a decoder uses before asking for it.
-const reserveStep = 64 << 10
-
-var byteOrderMark = []byte("\ufeff")
-
-type decoder struct {
-	scanner
-	limits     Limits
-	unreserved int64
-	records    []produce.Record
-}
 
 // Body reads an envelope, an array of records or one record from UTF-8 text.
 // It adds the envelope's choices to options, which holds the query's. It
 // rewrites body, and the records point into it.
 func Body(body []byte, options *Options, limits Limits) ([]produce.Record, error) {
-	if err := checkUTF8(body); err != nil {
+	d, err := newDecoder(body, limits)
+	if err != nil {
 		return nil, err
 	}
-	d := decoder{scanner: scanner{text: body}, limits: limits}
-	if bytes.HasPrefix(body, byteOrderMark) {
-		d.pos, d.lineStart = len(byteOrderMark), len(byteOrderMark)
-	}
-
 	const shapes = `send {"value": ...}, an array of such records, or {"records": [...]}`
-	var err error
 	switch c := d.peek(); {
 	case c == '[':
 		err = d.recordList()
@@ -61,14 +36,9 @@ func Body(body []byte, options *Options, limits Limits) ([]produce.Record, error
 		return nil, err
 	}
 	if c := d.peek(); c == '{' || c == '[' || c == ',' {
-		return nil, d.syntaxError("a second document follows the first; put several records in one array, [{...}, {...}]")
-	} else if d.pos < len(body) {
-		return nil, d.unexpected("the end of the body")
+		return nil, d.syntaxError("a second document follows the first; put several records in one array, [{...}, {...}], or send a record a line as application/x-ndjson")
 	}
-	if err := limits.Reserve(d.unreserved); err != nil {
-		return nil, err
-	}
-	return d.records, nil
+	return d.finish(nil)
 }
 
 func (d *decoder) envelopeOrRecord(options *Options) error {
@@ -113,28 +83,11 @@ func (d *decoder) recordList() error {
 	if d.peek() != '[' {
 		return invalidf(`records must be an array, also of one record: "records": [{"value": ...}]`)
 	}
-	more, err := d.enter(']')
-	if err == nil && !more {
+	err := d.eachRecord("records", d.record)
+	if err == nil && len(d.records) == 0 {
 		return invalidf("records is empty; send at least one record")
 	}
-	for ; more; more, err = d.next(']') {
-		if len(d.records) == d.limits.MaxRecords {
-			return ErrTooManyRecords
-		}
-		if err := d.record(); err != nil {
-			return within(fmt.Sprintf("records[%d]", len(d.records)), err)
-		}
-	}
 	return err
-}
-
-// spend accounts for memory that is about to be used.
-func (d *decoder) spend(bytes int64) error {
-	if d.unreserved += bytes; d.unreserved < reserveStep {
-		return nil
-	}
-	bytes, d.unreserved = d.unreserved, 0
-	return d.limits.Reserve(bytes)
 }
 
 // scalar returns a string's content or any other value's text, for a field
@@ -158,24 +111,7 @@ func (d *decoder) stringOrJSON(f field) ([]byte, error) {
 
 // stringField returns a string's content, decoded if f is a base64 field.
 func (d *decoder) stringField(f field) ([]byte, error) {
-	if d.peek() != '"' {
-		if err := d.skipValue(); err != nil {
-			return nil, err
-		}
-		return nil, invalidf("%s must be a string; put it in double quotes", f)
-	}
-	raw, err := d.string()
-	if err != nil {
-		return nil, err
-	}
-	content, err := raw.bytes()
-	if err == nil && (f == fieldKeyBase64 || f == fieldValueBase64) {
-		content, err = fromBase64(content)
-	}
-	if err != nil {
-		return nil, invalidf("%s %v", f, err)
-	}
-	return content, nil
+	return d.textOf(fieldNames[bits.TrailingZeros16(uint16(f))], Malformed, f == fieldKeyBase64 || f == fieldValueBase64)
 }
 
 // LeadingTimeout returns the timeout_ms that an envelope gives before its

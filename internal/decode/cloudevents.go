@@ -86,19 +86,25 @@ func fromHeaderValue(text string) string {
 	return string(decoded)
 }
 
-// CloudEvents reads one structured event, or a batch of them, which may be empty.
-func CloudEvents(body []byte, batch bool, key Pointer, limits Limits) ([]produce.Record, error) {
+// StructuredCloudEvent reads one event in the JSON format.
+func StructuredCloudEvent(body []byte, key Pointer, limits Limits) ([]produce.Record, error) {
 	d, err := newDecoder(body, limits)
-	switch {
-	case err != nil:
-	case !batch:
-		err = d.structuredEvent(key)
-	case d.peek() != '[':
-		err = invalidf("%v; a batch is an array of events, and one event goes as application/cloudevents+json", d.unexpected("["))
-	default:
-		err = d.eachRecord("records", func() error { return d.structuredEvent(key) })
+	if err != nil {
+		return nil, err
 	}
-	return d.finish(err)
+	return d.finish(d.structuredEvent(key))
+}
+
+// CloudEventBatch reads an array of such events, which may be empty.
+func CloudEventBatch(body []byte, key Pointer, limits Limits) ([]produce.Record, error) {
+	d, err := newDecoder(body, limits)
+	if err != nil {
+		return nil, err
+	}
+	if d.peek() != '[' {
+		return nil, invalidf("%v; a batch is an array of events, and one event goes as application/cloudevents+json", d.unexpected("["))
+	}
+	return d.finish(d.eachRecord("records", func() error { return d.structuredEvent(key) }))
 }
 
 func (d *decoder) structuredEvent(key Pointer) error {

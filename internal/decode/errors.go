@@ -9,7 +9,26 @@ import (
 
 // InvalidError is a mistake in a request. Its text names the place and the
 // fix. It may quote the request, so it is for the caller and not for logs.
-type InvalidError struct{ Detail string }
+type InvalidError struct {
+	Detail string
+	Fault  Fault
+}
+
+// Fault tells apart the mistakes to which other proxies give codes of their own.
+type Fault uint8
+
+// The faults. The native routes have only the first.
+const (
+	Malformed Fault = iota
+	UnknownField
+	NoRecords
+	BadData // a key, value or header that is not in the request's format
+	BadBatch
+	NoKeySchema
+	NoValueSchema
+	NoSchema   // a schema format with neither schemas nor data
+	NoRegistry // a schema was named
+)
 
 func (e *InvalidError) Error() string { return e.Detail }
 
@@ -17,13 +36,25 @@ func (e *InvalidError) Error() string { return e.Detail }
 var ErrTooManyRecords = errors.New("too many records")
 
 func invalidf(format string, args ...any) error {
-	return &InvalidError{fmt.Sprintf(format, args...)}
+	return faultf(Malformed, format, args...)
+}
+
+func faultf(fault Fault, format string, args ...any) error {
+	return &InvalidError{fmt.Sprintf(format, args...), fault}
+}
+
+// FaultOf returns the Fault of an InvalidError, and Malformed for any other.
+func FaultOf(err error) Fault {
+	if invalid, ok := errors.AsType[*InvalidError](err); ok {
+		return invalid.Fault
+	}
+	return Malformed
 }
 
 // within puts a place, such as records[3], in front of an InvalidError.
 func within(place string, err error) error {
 	if invalid, ok := errors.AsType[*InvalidError](err); ok {
-		return &InvalidError{place + ": " + invalid.Detail}
+		return &InvalidError{place + ": " + invalid.Detail, invalid.Fault}
 	}
 	return err
 }

@@ -18,6 +18,7 @@ const (
 	fieldRecords
 	fieldOffset
 	fieldLimit
+	fieldAsync
 
 	keyFields      = fieldKey | fieldKeyBase64
 	valueFields    = fieldValue | fieldValueText | fieldValueBase64
@@ -30,7 +31,7 @@ const (
 // fieldNames is in the order of the constants.
 var fieldNames = [...]string{
 	"key", "key_base64", "value", "value_text", "value_base64", "headers", "partition", "timestamp",
-	"acks", "timeout_ms", "records", "offset", "limit",
+	"acks", "timeout_ms", "records", "offset", "limit", "async",
 }
 
 // String lists the names in the set.
@@ -96,6 +97,8 @@ func fieldNamed(name []byte) field {
 		return fieldOffset
 	case "limit":
 		return fieldLimit
+	case "async":
+		return fieldAsync
 	}
 	return 0
 }
@@ -103,13 +106,9 @@ func fieldNamed(name []byte) field {
 // nextField steps past a member's name, which must be in allowed and not yet
 // in seen, and adds it to seen.
 func (s *scanner) nextField(allowed field, seen *field) (field, error) {
-	raw, err := s.memberName()
+	name, err := s.nameBytes()
 	if err != nil {
 		return 0, err
-	}
-	name, err := raw.bytes()
-	if err != nil {
-		return 0, invalidf("a field name %v", err)
 	}
 	f := fieldNamed(name) & allowed
 	if f == 0 {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 
 	"ackgate/internal/produce"
 )
@@ -38,6 +39,55 @@ func WriteQuery(query string) (Options, error) {
 	var options Options
 	err := eachParameter(query, optionFields, options.set)
 	return options, err
+}
+
+// EventsQuery reads the query string of /events. The pointer is nil without key.
+func EventsQuery(query string) (options Options, key Pointer, err error) {
+	err = eachParameter(query, optionFields|fieldKey, func(f field, text string) (err error) {
+		if f != fieldKey {
+			return options.set(f, text)
+		}
+		key, err = parsePointer(text)
+		return err
+	})
+	return options, key, err
+}
+
+// RawQuery reads the query string of /raw, which has all of the record but its value.
+func RawQuery(query string) (options Options, record produce.Record, err error) {
+	err = eachParameter(query, optionFields|keyFields|fieldPartition, func(f field, text string) (err error) {
+		switch {
+		case f&optionFields != 0:
+			err = options.set(f, text)
+		case f == fieldPartition:
+			record.Partition, err = parsePartition(text)
+			record.HasPartition = true
+		case record.Key != nil:
+			err = invalidf("there are both key and key_base64; keep one")
+		case f == fieldKey:
+			record.Key = append([]byte{}, text...)
+		default:
+			if record.Key, err = fromBase64(append([]byte{}, text...)); err != nil {
+				err = invalidf("key_base64 %v", err)
+			}
+		}
+		return err
+	})
+	return options, record, err
+}
+
+// V2Query reads the query string of a v2 write, where Strimzi has async.
+func V2Query(query string) (options Options, async bool, err error) {
+	err = eachParameter(query, optionFields|fieldAsync, func(f field, text string) error {
+		if f != fieldAsync {
+			return options.set(f, text)
+		}
+		if async = strings.EqualFold(text, "true"); !async && !strings.EqualFold(text, "false") {
+			return invalidf("async cannot be %s; use true or false", Quote(text))
+		}
+		return nil
+	})
+	return options, async, err
 }
 
 // The number of records that one read gives.

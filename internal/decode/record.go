@@ -3,12 +3,9 @@ package decode
 import (
 	"fmt"
 	"math/bits"
-	"slices"
 
 	"ackgate/internal/produce"
 )
-
-const guessedRecords = 128
 
 // A partialRecord is a record whose fields are still being read.
 type partialRecord struct {
@@ -46,7 +43,6 @@ func (d *decoder) recordField(f field, r *partialRecord) (err error) {
 		return nil
 	}
 	r.notNull |= f
-	var text string
 	switch f {
 	case fieldKey:
 		r.Key, err = d.stringOrJSON(f)
@@ -59,15 +55,27 @@ func (d *decoder) recordField(f field, r *partialRecord) (err error) {
 	case fieldHeaders:
 		r.Headers, err = d.headers()
 	case fieldPartition:
-		if text, err = d.scalar(f); err == nil {
-			r.Partition, err = parsePartition(text)
-			r.HasPartition = true
-		}
+		err = d.recordPartition(&r.Record)
 	case fieldTimestamp:
-		if text, err = d.scalar(f); err == nil {
-			r.Timestamp, err = parseTimestamp(text)
-			r.HasTimestamp = true
-		}
+		err = d.recordTimestamp(&r.Record)
+	}
+	return err
+}
+
+func (d *decoder) recordPartition(r *produce.Record) error {
+	text, err := d.scalar(fieldPartition)
+	if err == nil {
+		r.Partition, err = parsePartition(text)
+		r.HasPartition = true
+	}
+	return err
+}
+
+func (d *decoder) recordTimestamp(r *produce.Record) error {
+	text, err := d.scalar(fieldTimestamp)
+	if err == nil {
+		r.Timestamp, err = parseTimestamp(text)
+		r.HasTimestamp = true
 	}
 	return err
 }
@@ -84,17 +92,7 @@ func (d *decoder) add(r *partialRecord) error {
 		// Only an explicit null in value deletes a key.
 		return invalidf(`it has no value; add value, value_text or value_base64 ("value": null is a tombstone)`)
 	}
-	if err := d.spend(produce.RecordOverhead); err != nil {
-		return err
-	}
-	if count := len(d.records); count == cap(d.records) {
-		// Make room for the rest if they are like those so far, within what a
-		// wrong guess may cost.
-		rest := (len(d.text) - d.pos) / (d.pos/(count+1) + 1)
-		d.records = slices.Grow(d.records, 1+min(rest+rest/8, max(count/2, guessedRecords)))
-	}
-	d.records = append(d.records, r.Record)
-	return nil
+	return d.keep(r.Record)
 }
 
 func (d *decoder) headers() ([]produce.Header, error) {

@@ -17,6 +17,7 @@ type scanner struct {
 	line      int // lines passed
 	lineStart int
 	sawSpace  bool
+	byLine    bool // text ends where the present line does
 }
 
 // peek skips white space and returns the next byte, or 0 at the end.
@@ -227,6 +228,9 @@ func (s *scanner) syntaxError(problem string) error {
 }
 
 func (s *scanner) unexpected(wanted string) error {
+	if s.pos >= len(s.text) && s.byLine {
+		return s.syntaxError("the line ends where " + wanted + " should be; NDJSON has one whole JSON value on each line")
+	}
 	if s.pos >= len(s.text) {
 		return s.syntaxError("the body ends where " + wanted + " should be; send all of it")
 	}

@@ -2,6 +2,7 @@ package produce
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math/bits"
 	"time"
 )
@@ -25,27 +26,33 @@ func check(t *Topic, records []Record, acks Acks, now time.Time) *Error {
 	}
 	nowMillis := now.UnixMilli()
 	for i := range records {
-		r := &records[i]
-		switch size := sizeAlone(r); {
-		case size > largestBatch:
-			return errorf(RecordTooLarge, "records[%d] takes %d bytes in Kafka, and one request to a broker holds at most %d; send less", i, size, largestBatch)
-		case size > config.MaxMessageBytes:
-			return errorf(RecordTooLarge, "records[%d] takes %d bytes in Kafka, and topic %q allows %d; send less, or raise the topic's max.message.bytes",
-				i, size, t.Name, config.MaxMessageBytes)
-		case r.HasPartition && (r.Partition < 0 || int(r.Partition) >= len(t.Partitions)):
-			return errorf(InvalidRecord, "records[%d] names partition %d, and topic %q has partitions 0 to %d; name one of those, or leave it out",
-				i, r.Partition, t.Name, len(t.Partitions)-1)
-		case r.Key == nil && config.Compacted:
-			return errorf(InvalidRecord, "records[%d] has no key, and topic %q is compacted; give it a key", i, t.Name)
-		case r.HasTimestamp && nowMillis-r.Timestamp > config.maxPast:
-			return errorf(InvalidRecord, "records[%d] has a timestamp more than %d ms in the past, which topic %q refuses (message.timestamp.before.max.ms); give it in milliseconds, or leave it out",
-				i, config.maxPast, t.Name)
-		case r.HasTimestamp && r.Timestamp-nowMillis > config.maxFuture:
-			return errorf(InvalidRecord, "records[%d] has a timestamp more than %d ms in the future, which topic %q refuses (message.timestamp.after.max.ms); correct it, or leave it out",
-				i, config.maxFuture, t.Name)
+		if code, reason := checkRecord(t, config, &records[i], nowMillis); code != "" {
+			return &Error{Code: code, Detail: fmt.Sprintf("records[%d] %s", i, reason), Refused: new(i)}
 		}
 	}
 	return nil
+}
+
+func checkRecord(t *Topic, config *TopicConfig, r *Record, nowMillis int64) (code Code, reason string) {
+	switch size := sizeAlone(r); {
+	case size > largestBatch:
+		return RecordTooLarge, fmt.Sprintf("takes %d bytes in Kafka, and one request to a broker holds at most %d; send less", size, largestBatch)
+	case size > config.MaxMessageBytes:
+		return RecordTooLarge, fmt.Sprintf("takes %d bytes in Kafka, and topic %q allows %d; send less, or raise the topic's max.message.bytes",
+			size, t.Name, config.MaxMessageBytes)
+	case r.HasPartition && (r.Partition < 0 || int(r.Partition) >= len(t.Partitions)):
+		return InvalidRecord, fmt.Sprintf("names partition %d, and topic %q has partitions 0 to %d; name one of those, or leave it out",
+			r.Partition, t.Name, len(t.Partitions)-1)
+	case r.Key == nil && config.Compacted:
+		return InvalidRecord, fmt.Sprintf("has no key, and topic %q is compacted; give it a key", t.Name)
+	case r.HasTimestamp && nowMillis-r.Timestamp > config.maxPast:
+		return InvalidRecord, fmt.Sprintf("has a timestamp more than %d ms in the past, which topic %q refuses (message.timestamp.before.max.ms); give it in milliseconds, or leave it out",
+			config.maxPast, t.Name)
+	case r.HasTimestamp && r.Timestamp-nowMillis > config.maxFuture:
+		return InvalidRecord, fmt.Sprintf("has a timestamp more than %d ms in the future, which topic %q refuses (message.timestamp.after.max.ms); correct it, or leave it out",
+			config.maxFuture, t.Name)
+	}
+	return "", ""
 }
 
 // sizeAlone is the exact size of an uncompressed batch that holds only r,

@@ -25,6 +25,8 @@ type Batch struct {
 	Deadline time.Time
 	Records  []Record
 	Memory   Memory
+	// Separable means that the caller sends the rest again if a record is Refused.
+	Separable bool
 }
 
 // recheckAfter is how old a topic's facts may be to refuse a request on them.
@@ -57,6 +59,9 @@ func (e *Engine) deliver(ctx context.Context, batch Batch) ([]Result, *Error) {
 	started := time.Now()
 	topic, err := e.admit(ctx, &batch, started)
 	if err != nil {
+		if batch.Separable && err.Refused != nil {
+			batch.Records = batch.Records[:1]
+		}
 		if topic != nil {
 			e.metrics.refused(&batch)
 		}

@@ -3,7 +3,10 @@ package produce
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
+
+	"github.com/IBM/sarama"
 )
 
 // readPatience is how long a question waits for Kafka.
@@ -34,4 +37,56 @@ func (e *Engine) Describe(ctx context.Context, name string) (*Topic, *Error) {
 		return nil, outage
 	}
 	return e.lookUp(ctx, name, false, time.Now().Add(readPatience))
+}
+
+// Cluster is what Kafka says of itself.
+type Cluster struct {
+	ID         string
+	Controller int32 // negative if there is none
+	Brokers    []int32
+}
+
+// Cluster asks Kafka about itself now.
+func (e *Engine) Cluster(ctx context.Context) (Cluster, *Error) {
+	ctx, cancel := e.bound(ctx, time.Now().Add(readPatience))
+	defer cancel()
+	answer, err := e.view.fetchTopics(ctx, []string{}, false, false)
+	if err != nil {
+		return Cluster{}, connectionTrouble("Kafka", err)
+	}
+	return answer.cluster, nil
+}
+
+// Configs asks Kafka for all of a topic's settings, less the sensitive ones.
+func (e *Engine) Configs(ctx context.Context, topic string) (map[string]string, *Error) {
+	ctx, cancel := e.bound(ctx, time.Now().Add(readPatience))
+	defer cancel()
+	var first atomic.Pointer[sarama.DescribeConfigsResponse]
+	if _, err := e.control.race(ctx, e.view.candidates(false), func(broker *sarama.Broker) error {
+		response, err := askForConfigs(broker, e.control.config.Version, []string{topic}, nil)
+		if err == nil {
+			first.CompareAndSwap(nil, response)
+		}
+		return err
+	}); err != nil {
+		return nil, connectionTrouble("Kafka", err)
+	}
+	configs := map[string]string{}
+	for _, resource := range first.Load().Resources {
+		switch code := sarama.KError(resource.ErrorCode); code {
+		case sarama.ErrNoError:
+		case sarama.ErrUnknownTopicOrPartition:
+			return nil, unknownTopic(topic)
+		case sarama.ErrTopicAuthorizationFailed:
+			return nil, errorf(NotAuthorized, "Kafka's ACLs hide the settings of topic %q from this proxy; grant its principal DescribeConfigs there", topic)
+		default:
+			return nil, errorf(Unavailable, "Kafka did not give the settings of topic %q (%v); ask again later", topic, code)
+		}
+		for _, entry := range resource.Configs {
+			if !entry.Sensitive {
+				configs[entry.Name] = entry.Value
+			}
+		}
+	}
+	return configs, nil
 }

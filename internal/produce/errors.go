@@ -52,6 +52,9 @@ type Error struct {
 	Code   Code
 	Cause  Cause // set with Expired and Timeout, and wherever else it is known
 	Detail string
+	// Refused is set if one record's own content kept its batch from being queued.
+	// Detail then starts with records[*Refused].
+	Refused *int
 }
 
 func (e *Error) Error() string { return e.Detail }

@@ -133,6 +133,7 @@ func (f *flight) delivered(m *message) {
 	}
 	if r := m.parcel.run; !r.closed {
 		result := r.result(int(m.position))
+		result.Timestamp = m.Timestamp.UnixMilli()
 		if f.lane.acks == AcksNone {
 			result.Outcome = Sent
 		} else {

@@ -21,6 +21,7 @@ type metadata struct {
 	askedAt time.Time
 	topics  map[string]*Topic
 	refused map[string]*Error
+	cluster Cluster
 }
 
 // fetchTopics asks for the named topics, or for all if names is nil. An answer
@@ -55,6 +56,10 @@ func (v *view) fetchTopics(ctx context.Context, names []string, create, rotate b
 	v.markUp(from, slices.Compact(slices.Sorted(maps.Values(addresses))))
 
 	answer := &metadata{from: from, askedAt: askedAt, topics: map[string]*Topic{}, refused: map[string]*Error{}}
+	answer.cluster.Brokers, answer.cluster.Controller = slices.Sorted(maps.Keys(addresses)), response.ControllerID
+	if response.ClusterID != nil {
+		answer.cluster.ID = *response.ClusterID
+	}
 	for _, topic := range response.Topics {
 		switch topic.Err {
 		case sarama.ErrUnknownTopicOrPartition, sarama.ErrInvalidTopic, sarama.ErrTopicAuthorizationFailed:
@@ -93,14 +98,7 @@ func (v *view) fetchConfigs(ctx context.Context, answer *metadata) (configs map[
 
 // describeConfigs gives nil for a topic whose config is hidden.
 func describeConfigs(broker *sarama.Broker, version sarama.KafkaVersion, topics []string) (map[string]*TopicConfig, error) {
-	request := &sarama.DescribeConfigsRequest{}
-	if version.IsAtLeast(sarama.V1_1_0_0) {
-		request.Version = 1
-	}
-	for _, name := range topics {
-		request.Resources = append(request.Resources, &sarama.ConfigResource{Type: sarama.TopicResource, Name: name, ConfigNames: topicConfigNames})
-	}
-	response, err := broker.DescribeConfigs(request)
+	response, err := askForConfigs(broker, version, topics, topicConfigNames)
 	if err != nil {
 		return nil, err
 	}
@@ -114,4 +112,16 @@ func describeConfigs(broker *sarama.Broker, version sarama.KafkaVersion, topics 
 		}
 	}
 	return configs, nil
+}
+
+// askForConfigs asks for every setting if names is nil.
+func askForConfigs(broker *sarama.Broker, version sarama.KafkaVersion, topics, names []string) (*sarama.DescribeConfigsResponse, error) {
+	request := &sarama.DescribeConfigsRequest{}
+	if version.IsAtLeast(sarama.V1_1_0_0) {
+		request.Version = 1
+	}
+	for _, name := range topics {
+		request.Resources = append(request.Resources, &sarama.ConfigResource{Type: sarama.TopicResource, Name: name, ConfigNames: names})
+	}
+	return broker.DescribeConfigs(request)
 }

@@ -80,14 +80,19 @@ const NoOffset = -1
 
 // Result is one record's outcome.
 type Result struct {
-	Offset    int64
+	Offset int64
+	// Timestamp is what the log has, in milliseconds, once it is Written or Sent.
+	Timestamp int64
 	Err       *Error // why it is NotWritten or Unknown
 	Partition int32
 	Outcome   Outcome
 }
 
+// Count has a number of records for each Outcome.
+type Count [outcomes]int
+
 // Tally counts results by their Outcome.
-func Tally(results []Result) (count [outcomes]int) {
+func Tally(results []Result) (count Count) {
 	for i := range results {
 		count[results[i].Outcome]++
 	}

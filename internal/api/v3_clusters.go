@@ -1,0 +1,58 @@
+package api
+
+import (
+	"fmt"
+	"net/url"
+
+	"ackgate/internal/decode"
+	"ackgate/internal/produce"
+)
+
+// The cluster routes of Confluent's v3 API. Their links are the peer's, although
+// ackgate serves none but self.
+
+type members map[string]any
+
+func (s *server) listClusters(x *exchange) *problem {
+	cluster, err := s.kafka.Cluster(x.request.Context())
+	if err != nil {
+		return engineProblem(err)
+	}
+	x.respondJSON(members{
+		"kind": "KafkaClusterList", "metadata": members{"self": x.clustersURL(), "next": nil}, "data": []members{x.v3Cluster(cluster)},
+	})
+	return nil
+}
+
+func (s *server) describeCluster(x *exchange) *problem {
+	cluster, err := s.kafka.Cluster(x.request.Context())
+	if err != nil {
+		return engineProblem(err)
+	}
+	if asked := x.pathParameter("cluster"); asked != cluster.ID {
+		return newProblem(notFound, "there is no cluster %s; take its id from GET /v3/clusters", decode.Quote(asked))
+	}
+	x.respondJSON(x.v3Cluster(cluster))
+	return nil
+}
+
+func (x *exchange) clustersURL() string {
+	if x.request.TLS != nil {
+		return "https://" + x.request.Host + "/v3/clusters"
+	}
+	return "http://" + x.request.Host + "/v3/clusters"
+}
+
+func (x *exchange) v3Cluster(cluster produce.Cluster) members {
+	self := x.clustersURL() + "/" + url.PathEscape(cluster.ID)
+	link := func(path string) members { return members{"related": self + path} }
+	view := members{
+		"kind": "KafkaCluster", "metadata": members{"self": self, "resource_name": "crn:///kafka=" + cluster.ID}, "cluster_id": cluster.ID,
+		"acls": link("/acls"), "brokers": link("/brokers"), "broker_configs": link("/broker-configs"), "consumer_groups": link("/consumer-groups"),
+		"topics": link("/topics"), "partition_reassignments": link("/topics/-/partitions/-/reassignment"),
+	}
+	if cluster.Controller >= 0 {
+		view["controller"] = link(fmt.Sprint("/brokers/", cluster.Controller))
+	}
+	return view
+}

@@ -1,0 +1,180 @@
+package api
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	"ackgate/internal/decode"
+	"ackgate/internal/produce"
+)
+
+// In Confluent's v3 API each record succeeds or fails alone, and has its own report.
+
+const (
+	// mostInGroup bounds the records that are checked again after one is refused.
+	mostInGroup = 500
+	// longestClusterID bounds what every report repeats.
+	longestClusterID = 128
+)
+
+// A v3Report is a record and what became of it. It was delivered if problem is nil.
+type v3Report struct {
+	*decode.V3Record
+	result  produce.Result
+	problem *problem
+}
+
+// checkV3Request comes before the body.
+func (w *write) checkV3Request() (media mediaType, err error) {
+	w.options, err = decode.WriteQuery(w.request.URL.RawQuery)
+	if err := w.checkRequest(err); err != nil {
+		return media, err
+	}
+	if len(w.pathParameter("cluster")) > longestClusterID {
+		return media, newProblem(notFound, "no cluster has so long an id; take it from GET /v3/clusters")
+	}
+	if media = mediaTypeOf(w.request); media.name != "application/json" && media.sent != "" {
+		return media, media.unsupported("send application/json")
+	}
+	return media, nil
+}
+
+// deliverEach delivers the valid records, in order, and leaves out those that the
+// topic would refuse.
+func (w *write) deliverEach(records []decode.V3Record) []v3Report {
+	reports := make([]v3Report, len(records))
+	var valid []*v3Report
+	for i := range records {
+		if reports[i].V3Record = &records[i]; records[i].Invalid != nil {
+			reports[i].problem = w.server.inputProblem(records[i].Invalid)
+		} else {
+			valid = append(valid, &reports[i])
+		}
+	}
+	counted := w.records + len(valid)
+	for group := range slices.Chunk(valid, mostInGroup) {
+		w.deliverGroup(group)
+	}
+	w.records = counted
+	return reports
+}
+
+func (w *write) deliverGroup(group []*v3Report) {
+	records := make([]produce.Record, len(group))
+	for i, report := range group {
+		records[i] = report.Record
+	}
+	results, p := w.deliver(records)
+	for p != nil && p.refused != nil {
+		at := *p.refused
+		group[at].problem = ofOneRecord(p, nil)
+		group, records = slices.Delete(group, at, at+1), slices.Delete(records, at, at+1)
+		results, p = w.deliver(records)
+	}
+	for i, report := range group {
+		switch {
+		case results == nil:
+			report.problem = p
+		case delivered(&results[i]):
+			report.result = results[i]
+		default:
+			report.problem = ofOneRecord(engineProblem(results[i].Err), results[i:i+1])
+		}
+	}
+}
+
+var placeInGroup = regexp.MustCompile(`^records\[\d+\]`)
+
+// ofOneRecord makes a problem true of one record, whatever became of its group.
+func ofOneRecord(p *problem, result []produce.Result) *problem {
+	p.detail, p.results = placeInGroup.ReplaceAllLiteralString(p.detail, "the record"), result
+	switch unknown := result != nil && result[0].Outcome == produce.Unknown; {
+	case unknown && p.code != produce.Timeout:
+		p.code = produce.DeliveryFailed
+	case !unknown && p.code == produce.Timeout:
+		p.code = produce.Expired
+	}
+	return p
+}
+
+// appendReport writes a report's members, each after a comma, less a success's error_code.
+func (x *exchange) appendReport(body []byte, r *v3Report) []byte {
+	if p := r.problem; p != nil {
+		_, code := confluentV3.peerCodes(p)
+		body = strconv.AppendInt(append(body, `,"error_code":`...), int64(code), 10)
+		return appendMember(body, "message", p.outcome()+": "+p.detail)
+	}
+	body = appendMember(appendMember(body, "cluster_id", x.pathParameter("cluster")), "topic_name", x.topic)
+	body = strconv.AppendInt(append(body, `,"partition_id":`...), int64(r.result.Partition), 10)
+	body = strconv.AppendInt(append(body, `,"offset":`...), r.result.Offset, 10)
+	layout := "2006-01-02T15:04:05.000Z"
+	if r.result.Timestamp%1000 == 0 {
+		layout = time.RFC3339
+	}
+	body = appendMember(body, "timestamp", time.UnixMilli(r.result.Timestamp).UTC().Format(layout))
+	return appendSize(appendSize(body, "key", r.KeyType, r.Key), "value", r.ValueType, r.Value)
+}
+
+func appendSize(body []byte, side, typeName string, data []byte) []byte {
+	if typeName == "" {
+		return body
+	}
+	size := len(data)
+	if data == nil {
+		size = -1
+	}
+	body = append(body, `,"`+side+`":{"type":"`+typeName+`","size":`...)
+	return append(strconv.AppendInt(body, int64(size), 10), '}')
+}
+
+func (s *server) writeV3Batch(x *exchange) *problem {
+	w := s.beginWrite(x)
+	defer w.end()
+	entries, err := readV3Batch(w)
+	if err != nil {
+		p := s.inputProblem(err)
+		if p.fault == decode.UnknownField {
+			p.peerCode = http.StatusUnprocessableEntity
+		}
+		return p
+	}
+	reports := w.deliverEach(entries)
+	body := []byte(`{"successes":[`)
+	for _, failed := range []bool{false, true} {
+		comma := ""
+		for i := range reports {
+			if r := &reports[i]; failed == (r.problem != nil) {
+				body = append(x.appendReport(append(body, comma+`{"id":"`+r.ID+`"`...), r), '}')
+				comma = ","
+				x.noteFailure(r.problem)
+			}
+		}
+		if !failed {
+			body = append(body, `],"failures":[`...)
+		}
+	}
+	x.respond(http.StatusMultiStatus, "application/json", append(body, "]}\n"...))
+	return nil
+}
+
+func readV3Batch(w *write) ([]decode.V3Record, error) {
+	media, err := w.checkV3Request()
+	if err != nil {
+		return nil, err
+	}
+	body, err := w.readJSON(media)
+	if err != nil {
+		return nil, err
+	}
+	return decode.V3Batch(body, w.limits())
+}
+
+// noteFailure has the first failure inside a 2xx logged and counted.
+func (x *exchange) noteFailure(p *problem) {
+	if x.problem == nil {
+		x.problem = p
+	}
+}
