@@ -6,7 +6,7 @@ info:
     name: Apache-2.0
     url: https://www.apache.org/licenses/LICENSE-2.0
   description: |
-    Writes JSON records to Kafka at the durability that each request asks for.
+    Writes records to Kafka at the durability that each request asks for.
 
     - A 2xx means that every record reached that durability.
     - A 4xx or a 503 means that no record is in Kafka and none will arrive. Resending is safe.
@@ -15,10 +15,19 @@ info:
     Field and parameter names match whatever their case, `_` or `-`. An optional
     field that is `null` counts as absent. An unknown or repeated name is a 400.
 
+    The operations tagged `v2` and `v3` are for clients of Confluent's REST Proxy and
+    Strimzi's bridge. Their field names match exactly. Their 2xx holds failures in three
+    cases: a v3 stream, `records:batch`, and a proxy that runs with `--compat-always-200`.
+
     A proxy that lists clients needs credentials on every request: a key, a JWT or a
     TLS client certificate. One that lists none needs no credentials.
 
     `/healthz`, `/readyz` and `/metrics` are on the admin port, and are not part of this API.
+tags:
+  - name: v2
+    description: Confluent's v1 and v2 APIs, and Strimzi's bridge. An answer's type is the first of the four listed that `Accept` names, or else the first.
+  - name: v3
+    description: Confluent's v3 API.
 servers:
   - url: /
 security:
@@ -40,19 +49,10 @@ paths:
 
         The body is also read as JSON with no `Content-Type`, as `text/plain` and as
         `application/x-www-form-urlencoded`. It may be sent with `Content-Encoding: gzip`.
+        NDJSON has a `Record` on each line.
       parameters:
-        - name: acks
-          in: query
-          description: The durability, if the body does not name it. Two different values are a 400.
-          schema:
-            $ref: "#/components/schemas/AcksText"
-        - name: timeout_ms
-          in: query
-          description: The deadline, if the body does not name it. Two different values are a 400.
-          schema:
-            type: integer
-            format: int64
-            minimum: 1
+        - {$ref: "#/components/parameters/Acks"}
+        - {$ref: "#/components/parameters/Timeout"}
       requestBody:
         required: true
         content:
@@ -69,6 +69,11 @@ paths:
                 value: [{value_text: first}, {value_base64: AP8Q, headers: {source: docs}}]
               record:
                 value: {key: u1, value: {"n": 1}}
+          application/x-ndjson:
+            schema: {$ref: "#/components/schemas/Lines"}
+            example: |
+              {"key": "u1", "value": {"n": 1}}
+              {"value_text": "second"}
       responses:
         "200":
           $ref: "#/components/responses/Written"
@@ -155,65 +160,417 @@ paths:
           $ref: "#/components/responses/InternalError"
         "503":
           $ref: "#/components/responses/Unavailable"
+  /topics/{topic}/events:
+    parameters:
+    - {$ref: "#/components/parameters/Topic"}
+    - {$ref: "#/components/parameters/RequestId"}
+    post:
+      operationId: writeEvents
+      summary: Write plain JSON values or CloudEvents
+      description: |
+        An object is one value. An array, a run of objects or NDJSON is a value each, and
+        none may be `null`. Any type that `/records` reads as JSON, or that ends in `+json`, will do.
+
+        A CloudEvent is stored as the Kafka binding's binary record, keyed by `partitionkey`.
+        Any `ce-` header selects binary mode, unless the type is `application/cloudevents...`:
+        the body, of any type or absent, is then the event's data.
+      parameters:
+        - {$ref: "#/components/parameters/Acks"}
+        - {$ref: "#/components/parameters/Timeout"}
+        - name: key
+          in: query
+          description: A JSON Pointer to the key in each value, or in each CloudEvent's data, such as `/user/id`.
+          schema: {type: string, pattern: "^/([^~]|~[01])*$"}
+        - {name: ce-specversion, in: header, description: "Binary mode needs it, as `1.0`. Each other attribute NAME is a header `ce-NAME`.", schema: {type: string}}
+        - {name: ce-id, in: header, description: "Binary mode needs it.", schema: {type: string}}
+        - {name: ce-source, in: header, description: "Binary mode needs it.", schema: {type: string}}
+        - {name: ce-type, in: header, description: "Binary mode needs it.", schema: {type: string}}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              anyOf:
+                - type: object
+                - {type: array, minItems: 1, items: {}}
+            example: {user: {id: u1}, action: login}
+          application/x-ndjson:
+            schema: {$ref: "#/components/schemas/Lines"}
+            example: |
+              {"log": "started"}
+              {"log": "stopped"}
+          application/cloudevents+json:
+            schema: {$ref: "#/components/schemas/CloudEvent"}
+            example: {specversion: "1.0", id: e1, source: /till, type: sale.made, data: {"n": 1}}
+          application/cloudevents-batch+json:
+            schema: {type: array, items: {$ref: "#/components/schemas/CloudEvent"}}
+          application/octet-stream:
+            schema: {type: string, format: binary, description: "In binary mode only, and under any type: the event's data."}
+      responses:
+        "200": {$ref: "#/components/responses/EventsWritten"}
+        "202": {$ref: "#/components/responses/EventsSent"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "405": {$ref: "#/components/responses/MethodNotAllowed"}
+        "408": {$ref: "#/components/responses/BodyTimeout"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/UnsupportedMediaType"}
+        "422": {$ref: "#/components/responses/InvalidRecord"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "500": {$ref: "#/components/responses/InternalError"}
+        "502": {$ref: "#/components/responses/DeliveryFailed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "504": {$ref: "#/components/responses/DeadlinePassed"}
+  /topics/{topic}/raw:
+    parameters:
+    - {$ref: "#/components/parameters/Topic"}
+    - {$ref: "#/components/parameters/RequestId"}
+    post:
+      operationId: writeRaw
+      summary: Write the body's bytes as one value
+      description: The `Content-Type` is ignored. `Content-Encoding` gzip is undone. An empty body is an empty value, not a tombstone.
+      parameters:
+        - {$ref: "#/components/parameters/Acks"}
+        - {$ref: "#/components/parameters/Timeout"}
+        - {name: key, in: query, description: "The key, as text.", schema: {type: string}}
+        - {name: key_base64, in: query, description: "The key, in place of `key`.", schema: {$ref: "#/components/schemas/Base64"}}
+        - {name: partition, in: query, schema: {type: integer, format: int32, minimum: 0}}
+      requestBody:
+        content:
+          application/octet-stream:
+            schema: {type: string, format: binary}
+          "*/*":
+            schema: {type: string, format: binary}
+      responses:
+        "200": {$ref: "#/components/responses/Written"}
+        "202": {$ref: "#/components/responses/Sent"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "405": {$ref: "#/components/responses/MethodNotAllowed"}
+        "408": {$ref: "#/components/responses/BodyTimeout"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/UnsupportedMediaType"}
+        "422": {$ref: "#/components/responses/InvalidRecord"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "500": {$ref: "#/components/responses/InternalError"}
+        "502": {$ref: "#/components/responses/DeliveryFailed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "504": {$ref: "#/components/responses/DeadlinePassed"}
   /topics/{topic}:
     parameters:
-      - $ref: "#/components/parameters/Topic"
-      - $ref: "#/components/parameters/RequestId"
+    - {$ref: "#/components/parameters/Topic"}
+    - {$ref: "#/components/parameters/RequestId"}
     get:
       operationId: describeTopic
       summary: Report what each acks level survives on a topic
+      description: If `Accept` has a `vnd.kafka` type, the answer is a `V2Topic` or a `PeerError`.
       responses:
         "200":
           description: The topic as Kafka describes it now.
-          headers:
-            X-Request-Id:
-              $ref: "#/components/headers/RequestId"
+          headers: {X-Request-Id: {$ref: "#/components/headers/RequestId"}}
           content:
+            application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/V2Topic"}}
+            application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/V2Topic"}}
+            application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/V2Topic"}}
             application/json:
               schema:
-                $ref: "#/components/schemas/DurabilityReport"
-        "400":
-          $ref: "#/components/responses/BadRequest"
-        "401":
-          $ref: "#/components/responses/Unauthenticated"
-        "403":
-          $ref: "#/components/responses/Forbidden"
-        "404":
-          $ref: "#/components/responses/NotFound"
-        "429":
-          $ref: "#/components/responses/RateLimited"
-        "500":
-          $ref: "#/components/responses/InternalError"
-        "503":
-          $ref: "#/components/responses/Unavailable"
+                oneOf:
+                  - {$ref: "#/components/schemas/DurabilityReport"}
+                  - {$ref: "#/components/schemas/V2Topic"}
+        "400": {$ref: "#/components/responses/EitherError"}
+        "401": {$ref: "#/components/responses/EitherUnauthenticated"}
+        "403": {$ref: "#/components/responses/EitherError"}
+        "404": {$ref: "#/components/responses/EitherError"}
+        "429": {$ref: "#/components/responses/EitherRetryLater"}
+        "500": {$ref: "#/components/responses/EitherError"}
+        "503": {$ref: "#/components/responses/EitherRetryLater"}
+    post:
+      operationId: writeV2
+      tags: [v2]
+      summary: Write records as to another proxy
+      description: Every record is checked before the first is queued.
+      parameters:
+        - {$ref: "#/components/parameters/Acks"}
+        - {$ref: "#/components/parameters/Timeout"}
+        - {$ref: "#/components/parameters/Async"}
+      requestBody: {$ref: "#/components/requestBodies/V2Records"}
+      responses:
+        "200": {$ref: "#/components/responses/V2Written"}
+        "204": {$ref: "#/components/responses/V2WrittenAsync"}
+        "400": {$ref: "#/components/responses/PeerError"}
+        "401": {$ref: "#/components/responses/PeerUnauthenticated"}
+        "403": {$ref: "#/components/responses/PeerError"}
+        "404": {$ref: "#/components/responses/PeerError"}
+        "405": {$ref: "#/components/responses/PeerError"}
+        "408": {$ref: "#/components/responses/PeerError"}
+        "413": {$ref: "#/components/responses/PeerError"}
+        "415": {$ref: "#/components/responses/PeerError"}
+        "422": {$ref: "#/components/responses/PeerError"}
+        "429": {$ref: "#/components/responses/PeerRetryLater"}
+        "500": {$ref: "#/components/responses/PeerError"}
+        "502": {$ref: "#/components/responses/PeerError"}
+        "503": {$ref: "#/components/responses/PeerRetryLater"}
+        "504": {$ref: "#/components/responses/PeerError"}
+  /topics/{topic}/partitions:
+    parameters:
+    - {$ref: "#/components/parameters/Topic"}
+    - {$ref: "#/components/parameters/RequestId"}
+    get:
+      operationId: listPartitions
+      tags: [v2]
+      summary: List a topic's partitions
+      responses:
+        "200":
+          description: The partitions, in the order of their numbers.
+          headers: {X-Request-Id: {$ref: "#/components/headers/RequestId"}}
+          content:
+            application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/V2Partitions"}}
+            application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/V2Partitions"}}
+            application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/V2Partitions"}}
+            application/json: {schema: {$ref: "#/components/schemas/V2Partitions"}}
+        "400": {$ref: "#/components/responses/PeerError"}
+        "401": {$ref: "#/components/responses/PeerUnauthenticated"}
+        "403": {$ref: "#/components/responses/PeerError"}
+        "404": {$ref: "#/components/responses/PeerError"}
+        "429": {$ref: "#/components/responses/PeerRetryLater"}
+        "500": {$ref: "#/components/responses/PeerError"}
+        "503": {$ref: "#/components/responses/PeerRetryLater"}
+  /topics/{topic}/partitions/{partition}:
+    parameters:
+    - {$ref: "#/components/parameters/Topic"}
+      - {name: partition, in: path, required: true, schema: {type: integer, format: int32, minimum: 0}, example: 0}
+    - {$ref: "#/components/parameters/RequestId"}
+    get:
+      operationId: describePartition
+      tags: [v2]
+      summary: Describe a partition
+      responses:
+        "200":
+          description: The partition.
+          headers: {X-Request-Id: {$ref: "#/components/headers/RequestId"}}
+          content:
+            application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/V2Partition"}}
+            application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/V2Partition"}}
+            application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/V2Partition"}}
+            application/json: {schema: {$ref: "#/components/schemas/V2Partition"}}
+        "400": {$ref: "#/components/responses/PeerError"}
+        "401": {$ref: "#/components/responses/PeerUnauthenticated"}
+        "403": {$ref: "#/components/responses/PeerError"}
+        "404": {$ref: "#/components/responses/PeerError"}
+        "429": {$ref: "#/components/responses/PeerRetryLater"}
+        "500": {$ref: "#/components/responses/PeerError"}
+        "503": {$ref: "#/components/responses/PeerRetryLater"}
+    post:
+      operationId: writeV2Partition
+      tags: [v2]
+      summary: Write records to a partition as to another proxy
+      description: A record's own `partition` wins over the path's.
+      parameters:
+        - {$ref: "#/components/parameters/Acks"}
+        - {$ref: "#/components/parameters/Timeout"}
+        - {$ref: "#/components/parameters/Async"}
+      requestBody: {$ref: "#/components/requestBodies/V2Records"}
+      responses:
+        "200": {$ref: "#/components/responses/V2Written"}
+        "204": {$ref: "#/components/responses/V2WrittenAsync"}
+        "400": {$ref: "#/components/responses/PeerError"}
+        "401": {$ref: "#/components/responses/PeerUnauthenticated"}
+        "403": {$ref: "#/components/responses/PeerError"}
+        "404": {$ref: "#/components/responses/PeerError"}
+        "405": {$ref: "#/components/responses/PeerError"}
+        "408": {$ref: "#/components/responses/PeerError"}
+        "413": {$ref: "#/components/responses/PeerError"}
+        "415": {$ref: "#/components/responses/PeerError"}
+        "422": {$ref: "#/components/responses/PeerError"}
+        "429": {$ref: "#/components/responses/PeerRetryLater"}
+        "500": {$ref: "#/components/responses/PeerError"}
+        "502": {$ref: "#/components/responses/PeerError"}
+        "503": {$ref: "#/components/responses/PeerRetryLater"}
+        "504": {$ref: "#/components/responses/PeerError"}
   /topics:
     parameters:
-      - $ref: "#/components/parameters/RequestId"
+    - {$ref: "#/components/parameters/RequestId"}
     get:
       operationId: listTopics
       summary: List topics
+      description: If `Accept` has a `vnd.kafka` type, an error is a `PeerError`.
       responses:
         "200":
           description: The names that the client may write or read, sorted, without Kafka's internal topics.
-          headers:
-            X-Request-Id:
-              $ref: "#/components/headers/RequestId"
+          headers: {X-Request-Id: {$ref: "#/components/headers/RequestId"}}
           content:
-            application/json:
-              schema:
-                type: array
-                items:
-                  type: string
-        "400":
-          $ref: "#/components/responses/BadRequest"
-        "401":
-          $ref: "#/components/responses/Unauthenticated"
-        "429":
-          $ref: "#/components/responses/RateLimited"
-        "500":
-          $ref: "#/components/responses/InternalError"
-        "503":
-          $ref: "#/components/responses/Unavailable"
+            application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/Names"}}
+            application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/Names"}}
+            application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/Names"}}
+            application/json: {schema: {$ref: "#/components/schemas/Names"}}
+        "400": {$ref: "#/components/responses/EitherError"}
+        "401": {$ref: "#/components/responses/EitherUnauthenticated"}
+        "429": {$ref: "#/components/responses/EitherRetryLater"}
+        "500": {$ref: "#/components/responses/EitherError"}
+        "503": {$ref: "#/components/responses/EitherRetryLater"}
+  /brokers:
+    parameters:
+    - {$ref: "#/components/parameters/RequestId"}
+    get:
+      operationId: listBrokers
+      tags: [v2]
+      summary: List brokers
+      responses:
+        "200":
+          description: The brokers' ids.
+          headers: {X-Request-Id: {$ref: "#/components/headers/RequestId"}}
+          content:
+            application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/V2Brokers"}}
+            application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/V2Brokers"}}
+            application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/V2Brokers"}}
+            application/json: {schema: {$ref: "#/components/schemas/V2Brokers"}}
+        "401": {$ref: "#/components/responses/PeerUnauthenticated"}
+        "403": {$ref: "#/components/responses/PeerError"}
+        "429": {$ref: "#/components/responses/PeerRetryLater"}
+        "500": {$ref: "#/components/responses/PeerError"}
+        "503": {$ref: "#/components/responses/PeerRetryLater"}
+  /:
+    parameters:
+    - {$ref: "#/components/parameters/RequestId"}
+    get:
+      operationId: getRoot
+      tags: [v2]
+      summary: See that the proxy answers
+      responses:
+        "200":
+          description: An object that is empty, unless `--compat-style` is `strimzi`.
+          headers: {X-Request-Id: {$ref: "#/components/headers/RequestId"}}
+          content:
+            application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/V2Root"}}
+            application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/V2Root"}}
+            application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/V2Root"}}
+            application/json: {schema: {$ref: "#/components/schemas/V2Root"}}
+        "401": {$ref: "#/components/responses/PeerUnauthenticated"}
+        "429": {$ref: "#/components/responses/PeerRetryLater"}
+        "500": {$ref: "#/components/responses/PeerError"}
+        "503": {$ref: "#/components/responses/PeerRetryLater"}
+  /v3/clusters:
+    parameters:
+    - {$ref: "#/components/parameters/RequestId"}
+    get:
+      operationId: listClusters
+      tags: [v3]
+      summary: List the one cluster
+      responses:
+        "200":
+          description: The cluster, in a list.
+          headers: {X-Request-Id: {$ref: "#/components/headers/RequestId"}}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/V3ClusterList"}}
+        "401": {$ref: "#/components/responses/PeerUnauthenticated"}
+        "403": {$ref: "#/components/responses/PeerError"}
+        "429": {$ref: "#/components/responses/PeerRetryLater"}
+        "500": {$ref: "#/components/responses/PeerError"}
+        "503": {$ref: "#/components/responses/PeerRetryLater"}
+  /v3/clusters/{cluster}:
+    parameters:
+    - {$ref: "#/components/parameters/Cluster"}
+    - {$ref: "#/components/parameters/RequestId"}
+    get:
+      operationId: describeCluster
+      tags: [v3]
+      summary: Describe the cluster
+      responses:
+        "200":
+          description: The cluster.
+          headers: {X-Request-Id: {$ref: "#/components/headers/RequestId"}}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/V3Cluster"}}
+        "401": {$ref: "#/components/responses/PeerUnauthenticated"}
+        "403": {$ref: "#/components/responses/PeerError"}
+        "404": {$ref: "#/components/responses/PeerError"}
+        "429": {$ref: "#/components/responses/PeerRetryLater"}
+        "500": {$ref: "#/components/responses/PeerError"}
+        "503": {$ref: "#/components/responses/PeerRetryLater"}
+  /v3/clusters/{cluster}/topics/{topic}/records:
+    parameters:
+    - {$ref: "#/components/parameters/Cluster"}
+    - {$ref: "#/components/parameters/Topic"}
+    - {$ref: "#/components/parameters/RequestId"}
+    post:
+      operationId: writeV3
+      tags: [v3]
+      summary: Write a record, or a stream of them
+      description: |
+        The body is a run of one or more JSON objects, with no array and no commas, and
+        so is a 200's. The schemas here describe each object. Reports come in the order
+        of the records, each followed by CRLF, while the request is still open.
+
+        A lone record that fails gets an error status. In a stream each record succeeds
+        or fails alone, under a 200: read every report's `error_code`.
+      parameters:
+        - {$ref: "#/components/parameters/Acks"}
+        - {$ref: "#/components/parameters/Timeout"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/V3Record"}
+            example: {key: {type: STRING, data: u1}, value: {type: JSON, data: {"n": 1}}}
+      responses:
+        "200":
+          description: A report for each record, and one more if the stream breaks off.
+          headers: {X-Request-Id: {$ref: "#/components/headers/RequestId"}}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/V3Report"}}
+        "400": {$ref: "#/components/responses/PeerError"}
+        "401": {$ref: "#/components/responses/PeerUnauthenticated"}
+        "403": {$ref: "#/components/responses/PeerError"}
+        "404": {$ref: "#/components/responses/PeerError"}
+        "405": {$ref: "#/components/responses/PeerError"}
+        "408": {$ref: "#/components/responses/PeerError"}
+        "413": {$ref: "#/components/responses/PeerError"}
+        "415": {$ref: "#/components/responses/PeerError"}
+        "422": {$ref: "#/components/responses/PeerError"}
+        "429": {$ref: "#/components/responses/PeerRetryLater"}
+        "500": {$ref: "#/components/responses/PeerError"}
+        "502": {$ref: "#/components/responses/PeerError"}
+        "503": {$ref: "#/components/responses/PeerRetryLater"}
+        "504": {$ref: "#/components/responses/PeerError"}
+  /v3/clusters/{cluster}/topics/{topic}/records:batch:
+    parameters:
+    - {$ref: "#/components/parameters/Cluster"}
+    - {$ref: "#/components/parameters/Topic"}
+    - {$ref: "#/components/parameters/RequestId"}
+    post:
+      operationId: writeV3Batch
+      tags: [v3]
+      summary: Write records that succeed or fail one by one
+      parameters:
+        - {$ref: "#/components/parameters/Acks"}
+        - {$ref: "#/components/parameters/Timeout"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/V3Batch"}
+            example: {entries: [{id: a, value: {type: STRING, data: first}}]}
+      responses:
+        "207":
+          description: What became of each entry, even if all failed.
+          headers: {X-Request-Id: {$ref: "#/components/headers/RequestId"}}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/V3BatchAnswer"}}
+        "400": {$ref: "#/components/responses/PeerError"}
+        "401": {$ref: "#/components/responses/PeerUnauthenticated"}
+        "403": {$ref: "#/components/responses/PeerError"}
+        "404": {$ref: "#/components/responses/PeerError"}
+        "405": {$ref: "#/components/responses/PeerError"}
+        "408": {$ref: "#/components/responses/PeerError"}
+        "413": {$ref: "#/components/responses/PeerError"}
+        "415": {$ref: "#/components/responses/PeerError"}
+        "422": {$ref: "#/components/responses/PeerError"}
+        "429": {$ref: "#/components/responses/PeerRetryLater"}
+        "500": {$ref: "#/components/responses/PeerError"}
+        "503": {$ref: "#/components/responses/PeerRetryLater"}
   /openapi.yaml:
     get:
       operationId: getSpec
@@ -256,7 +613,55 @@ components:
       description: Echoed and logged if it is 1 to 128 visible ASCII characters; otherwise ackgate makes one.
       schema:
         type: string
+    Acks:
+      name: acks
+      in: query
+      description: The durability. If a native envelope names another, that is a 400.
+      schema: {$ref: "#/components/schemas/AcksText"}
+    Timeout:
+      name: timeout_ms
+      in: query
+      description: The deadline, at most `--max-delivery-timeout`. If a native envelope names another, that is a 400.
+      schema: {type: integer, format: int64, minimum: 1}
+    Async:
+      name: async
+      in: query
+      description: Answer 204 in place of 200. Unlike Strimzi's bridge, ackgate still waits for Kafka.
+      schema: {type: boolean}
+    Cluster:
+      name: cluster
+      in: path
+      required: true
+      description: The id from `GET /v3/clusters`. A write echoes it and does not check it.
+      schema: {type: string, minLength: 1, maxLength: 128}
+      example: c1
+  requestBodies:
+    V2Records:
+      required: true
+      description: |
+        The type gives the format of every key and value: `json` is any JSON, `text` is a
+        string, and all the others are base64, `application/json` included. The `avro`,
+        `jsonschema` and `protobuf` types get a 422.
+      content:
+        application/vnd.kafka.json.v2+json:
+          schema: {$ref: "#/components/schemas/V2Envelope"}
+          example: {records: [{key: u1, value: {"n": 1}}]}
+        application/vnd.kafka.json.v1+json: {schema: {$ref: "#/components/schemas/V2Envelope"}}
+        application/vnd.kafka.text.v2+json: {schema: {$ref: "#/components/schemas/V2StringEnvelope"}}
+        application/vnd.kafka.binary.v2+json: {schema: {$ref: "#/components/schemas/V2StringEnvelope"}}
+        application/vnd.kafka.binary.v1+json: {schema: {$ref: "#/components/schemas/V2StringEnvelope"}}
+        application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/V2StringEnvelope"}}
+        application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/V2StringEnvelope"}}
+        application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/V2StringEnvelope"}}
+        application/json: {schema: {$ref: "#/components/schemas/V2StringEnvelope"}}
+        application/octet-stream:
+          schema: {type: string, format: binary, description: "The JSON text of a `V2StringEnvelope`."}
   headers:
+    WWWAuthenticate:
+      description: The schemes, Bearer and Basic.
+      required: true
+      schema:
+        type: string
     RequestId:
       description: The id under which the request is logged.
       required: true
@@ -309,10 +714,7 @@ components:
         X-Request-Id:
           $ref: "#/components/headers/RequestId"
         WWW-Authenticate:
-          description: The schemes, Bearer and Basic.
-          required: true
-          schema:
-            type: string
+          $ref: "#/components/headers/WWWAuthenticate"
       content:
         application/problem+json:
           schema:
@@ -508,6 +910,92 @@ components:
                   code:
                     type: string
                     enum: [expired, timeout]
+    EventsWritten:
+      description: Kafka acknowledged every record at the level asked for.
+      headers:
+        X-Request-Id: {$ref: "#/components/headers/RequestId"}
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/EventsAnswer"}}
+    EventsSent:
+      description: At `acks=0`, every record was written to its broker's socket.
+      headers:
+        X-Request-Id: {$ref: "#/components/headers/RequestId"}
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/EventsAnswer"}}
+    V2Written:
+      description: Every record is as durable as was asked, `acks=0` included. Only under `--compat-always-200` can an entry be a failure.
+      headers:
+        X-Request-Id: {$ref: "#/components/headers/RequestId"}
+      content:
+        application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/V2Answer"}}
+        application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/V2Answer"}}
+        application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/V2Answer"}}
+        application/json: {schema: {$ref: "#/components/schemas/V2Answer"}}
+    V2WrittenAsync:
+      description: With `async=true`, what would have been a 200.
+      headers:
+        X-Request-Id: {$ref: "#/components/headers/RequestId"}
+    PeerError:
+      description: An error, in the other proxies' shape. After a 4xx nothing was written.
+      headers:
+        X-Request-Id: {$ref: "#/components/headers/RequestId"}
+      content:
+        application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/json: {schema: {$ref: "#/components/schemas/PeerError"}}
+    PeerUnauthenticated:
+      description: An error for missing or wrong credentials, in the other proxies' shape.
+      headers:
+        X-Request-Id: {$ref: "#/components/headers/RequestId"}
+        WWW-Authenticate: {$ref: "#/components/headers/WWWAuthenticate"}
+      content:
+        application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/json: {schema: {$ref: "#/components/schemas/PeerError"}}
+    PeerRetryLater:
+      description: An error, in the other proxies' shape. Nothing was written; send again after `Retry-After`.
+      headers:
+        X-Request-Id: {$ref: "#/components/headers/RequestId"}
+        Retry-After: {$ref: "#/components/headers/RetryAfter"}
+      content:
+        application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/json: {schema: {$ref: "#/components/schemas/PeerError"}}
+    EitherError:
+      description: An error, in the shape that `Accept` asks for. After a 4xx nothing was written.
+      headers:
+        X-Request-Id: {$ref: "#/components/headers/RequestId"}
+      content:
+        application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
+        application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/json: {schema: {$ref: "#/components/schemas/PeerError"}}
+    EitherUnauthenticated:
+      description: An error for missing or wrong credentials, in the shape that `Accept` asks for.
+      headers:
+        X-Request-Id: {$ref: "#/components/headers/RequestId"}
+        WWW-Authenticate: {$ref: "#/components/headers/WWWAuthenticate"}
+      content:
+        application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
+        application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/json: {schema: {$ref: "#/components/schemas/PeerError"}}
+    EitherRetryLater:
+      description: An error, in the shape that `Accept` asks for. Nothing was written; send again after `Retry-After`.
+      headers:
+        X-Request-Id: {$ref: "#/components/headers/RequestId"}
+        Retry-After: {$ref: "#/components/headers/RetryAfter"}
+      content:
+        application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}
+        application/vnd.kafka.v2+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/vnd.kafka.v1+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/vnd.kafka+json: {schema: {$ref: "#/components/schemas/PeerError"}}
+        application/json: {schema: {$ref: "#/components/schemas/PeerError"}}
   schemas:
     AcksText:
       type: string
@@ -789,3 +1277,304 @@ components:
                 items:
                   type: integer
                   format: int32
+    Names:
+      type: array
+      items: {type: string}
+    Lines:
+      description: One JSON text on each line. Blank lines are skipped. `application/ndjson`, `jsonl`, `jsonlines` and `x-jsonlines` mean the same.
+      type: string
+    EventsAnswer:
+      type: object
+      required: [topic, acks, results]
+      properties:
+        topic: {type: string}
+        acks: {$ref: "#/components/schemas/AcksLevel"}
+        results:
+          description: One for each value or event, in order. Only an empty batch of CloudEvents has none.
+          type: array
+          items: {$ref: "#/components/schemas/Result"}
+    CloudEvent:
+      description: CloudEvents 1.0 in its JSON format. Other members are extensions, named in lower-case letters and digits.
+      type: object
+      required: [specversion, id, source, type]
+      properties:
+        specversion: {type: string, enum: ["1.0"]}
+        id: {type: string, minLength: 1}
+        source: {type: string, minLength: 1}
+        type: {type: string, minLength: 1}
+        subject: {type: string, nullable: true}
+        time: {type: string, format: date-time, nullable: true}
+        dataschema: {type: string, nullable: true}
+        datacontenttype: {type: string, nullable: true}
+        partitionkey: {type: string, nullable: true, description: The record's key.}
+        data: {nullable: true, description: "Any JSON, or a string if `datacontenttype` is not JSON."}
+        data_base64: {$ref: "#/components/schemas/Base64"}
+    PeerError:
+      description: The other proxies' error, plus ackgate's `code` and `outcome`. It has `offsets` if a v2 write was well formed and was not delivered.
+      type: object
+      required: [error_code, message, code, outcome]
+      properties:
+        error_code: {type: integer, minimum: 400, description: "The status, or one of Confluent's five-digit codes."}
+        message: {type: string, minLength: 1}
+        code: {type: string, description: As in a `Problem`.}
+        outcome: {type: string, enum: [not_written, partial, unknown]}
+        offsets: {$ref: "#/components/schemas/V2Offsets"}
+        offsets_omitted: {$ref: "#/components/schemas/V2Omitted"}
+    V2Envelope:
+      type: object
+      additionalProperties: false
+      required: [records]
+      properties:
+        records:
+          description: It may be empty only in Strimzi's style.
+          type: array
+          items: {$ref: "#/components/schemas/V2Record"}
+        key_schema: {type: string, nullable: true, description: Ignored.}
+        value_schema: {type: string, nullable: true, description: Ignored.}
+        key_schema_id: {type: integer, nullable: true, description: Ignored.}
+        value_schema_id: {type: integer, nullable: true, description: Ignored.}
+    V2StringEnvelope:
+      allOf:
+        - {$ref: "#/components/schemas/V2Envelope"}
+        - type: object
+          properties:
+            records:
+              type: array
+              items:
+                type: object
+                properties:
+                  key: {type: string, nullable: true}
+                  value: {type: string, nullable: true}
+    V2Record:
+      description: A key or a value that is absent or `null` is Kafka's null.
+      type: object
+      additionalProperties: false
+      properties:
+        key: {nullable: true}
+        value: {nullable: true}
+        partition: {type: integer, format: int32, minimum: 0, nullable: true}
+        timestamp: {type: integer, format: int64, minimum: 0, maximum: 9223372036854, nullable: true, description: Milliseconds since 1970.}
+        headers:
+          type: array
+          nullable: true
+          items:
+            type: object
+            additionalProperties: false
+            required: [key]
+            properties:
+              key: {type: string}
+              value: {$ref: "#/components/schemas/Base64"}
+    V2Answer:
+      type: object
+      additionalProperties: false
+      required: [offsets]
+      properties:
+        offsets: {$ref: "#/components/schemas/V2Offsets"}
+        offsets_omitted: {$ref: "#/components/schemas/V2Omitted"}
+        key_schema_id: {type: integer, nullable: true, description: "Always `null`, and absent in Strimzi's style."}
+        value_schema_id: {type: integer, nullable: true, description: The same.}
+    V2Omitted:
+      description: How many entries were left off the end of `offsets`, to keep an answer to Fluent Bit short.
+      type: integer
+      minimum: 1
+    V2Offsets:
+      description: One for each record, in order. A failure's `error` or `message` starts with its outcome.
+      type: array
+      items:
+        oneOf:
+          - title: Confluent's entry
+            type: object
+            additionalProperties: false
+            required: [partition, offset, error_code, error]
+            properties:
+              partition: {type: integer, format: int32, minimum: 0, nullable: true}
+              offset: {type: integer, format: int64, minimum: -1, nullable: true}
+              error_code: {type: integer, nullable: true, enum: [40301, 50002, 50003, null]}
+              error: {type: string, nullable: true, pattern: "^(not_written|unknown): "}
+          - title: Strimzi's success
+            type: object
+            additionalProperties: false
+            required: [partition, offset]
+            properties:
+              partition: {type: integer, format: int32, minimum: 0}
+              offset: {type: integer, format: int64, minimum: -1}
+          - title: Strimzi's failure
+            type: object
+            additionalProperties: false
+            required: [error_code, message]
+            properties:
+              error_code: {type: integer, enum: [404, 500]}
+              message: {$ref: "#/components/schemas/FailureText"}
+    FailureText:
+      description: The record's outcome, and then the reason.
+      type: string
+      pattern: "^(not_written|unknown): "
+    V2Root:
+      type: object
+      additionalProperties: false
+      properties:
+        bridge_version: {type: string}
+    V2Brokers:
+      type: object
+      required: [brokers]
+      properties:
+        brokers: {type: array, items: {type: integer, format: int32}}
+    V2Topic:
+      type: object
+      required: [name, configs, partitions]
+      properties:
+        name: {type: string}
+        configs: {type: object, additionalProperties: {type: string}}
+        partitions: {$ref: "#/components/schemas/V2Partitions"}
+    V2Partitions:
+      type: array
+      items: {$ref: "#/components/schemas/V2Partition"}
+    V2Partition:
+      type: object
+      required: [partition, leader, replicas]
+      properties:
+        partition: {type: integer, format: int32}
+        leader: {type: integer, format: int32, description: "A broker's id, or -1 if there is no leader."}
+        replicas:
+          type: array
+          items:
+            type: object
+            required: [broker, leader, in_sync]
+            properties:
+              broker: {type: integer, format: int32}
+              leader: {type: boolean}
+              in_sync: {type: boolean}
+    V3ClusterList:
+      type: object
+      required: [kind, metadata, data]
+      properties:
+        kind: {type: string, enum: [KafkaClusterList]}
+        metadata:
+          type: object
+          required: [self, next]
+          properties:
+            self: {type: string}
+            next: {type: string, nullable: true}
+        data: {type: array, minItems: 1, maxItems: 1, items: {$ref: "#/components/schemas/V3Cluster"}}
+    V3Cluster:
+      description: The other members are Confluent's links, which ackgate does not serve.
+      type: object
+      required: [kind, metadata, cluster_id]
+      properties:
+        kind: {type: string, enum: [KafkaCluster]}
+        metadata:
+          type: object
+          required: [self, resource_name]
+          properties:
+            self: {type: string}
+            resource_name: {type: string}
+        cluster_id: {type: string}
+      additionalProperties:
+        type: object
+        required: [related]
+        properties:
+          related: {type: string}
+    V3Record:
+      type: object
+      additionalProperties: false
+      properties:
+        partition_id: {type: integer, format: int32, minimum: 0, nullable: true}
+        key: {$ref: "#/components/schemas/V3Data"}
+        value: {$ref: "#/components/schemas/V3Data"}
+        headers: {$ref: "#/components/schemas/V3Headers"}
+        timestamp: {$ref: "#/components/schemas/V3Timestamp"}
+    V3Batch:
+      type: object
+      additionalProperties: false
+      required: [entries]
+      properties:
+        entries: {type: array, minItems: 1, items: {$ref: "#/components/schemas/V3Entry"}}
+    V3Entry:
+      type: object
+      additionalProperties: false
+      required: [id]
+      properties:
+        id: {type: string, pattern: "^[A-Za-z0-9_-]{1,80}$", description: Unique in the batch.}
+        partition_id: {type: integer, format: int32, minimum: 0, nullable: true}
+        key: {$ref: "#/components/schemas/V3Data"}
+        value: {$ref: "#/components/schemas/V3Data"}
+        headers: {$ref: "#/components/schemas/V3Headers"}
+        timestamp: {$ref: "#/components/schemas/V3Timestamp"}
+    V3Data:
+      description: A schema type, or no type, fails with the `error_code` 422.
+      type: object
+      nullable: true
+      additionalProperties: false
+      required: [type]
+      properties:
+        type: {type: string, enum: [BINARY, STRING, JSON]}
+        data: {nullable: true, description: "Base64, a string or any JSON, by the type. Absent or `null`, it is Kafka's null."}
+    V3Headers:
+      type: array
+      nullable: true
+      items:
+        type: object
+        additionalProperties: false
+        required: [name]
+        properties:
+          name: {type: string}
+          value: {$ref: "#/components/schemas/Base64"}
+    V3Timestamp:
+      description: RFC 3339, or seconds since 1970.
+      nullable: true
+      anyOf:
+        - {type: string, format: date-time}
+        - {type: number, minimum: 0, maximum: 9223372036, nullable: true}
+    V3Report:
+      oneOf:
+        - allOf:
+            - {$ref: "#/components/schemas/V3Success"}
+            - type: object
+              required: [error_code]
+              properties:
+                error_code: {type: integer, enum: [200]}
+        - {$ref: "#/components/schemas/V3Failure"}
+    V3BatchAnswer:
+      type: object
+      required: [successes, failures]
+      properties:
+        successes:
+          type: array
+          items:
+            allOf:
+              - {$ref: "#/components/schemas/V3Success"}
+              - {$ref: "#/components/schemas/V3Id"}
+        failures:
+          type: array
+          items:
+            allOf:
+              - {$ref: "#/components/schemas/V3Failure"}
+              - {$ref: "#/components/schemas/V3Id"}
+    V3Id:
+      type: object
+      required: [id]
+      properties:
+        id: {type: string}
+    V3Success:
+      type: object
+      required: [cluster_id, topic_name, partition_id, offset, timestamp]
+      properties:
+        cluster_id: {type: string}
+        topic_name: {type: string}
+        partition_id: {type: integer, format: int32, minimum: 0}
+        offset: {type: integer, format: int64, minimum: -1, description: "-1 where Kafka gave none, as at `acks=0`."}
+        timestamp: {type: string, format: date-time}
+        key: {$ref: "#/components/schemas/V3Size"}
+        value: {$ref: "#/components/schemas/V3Size"}
+    V3Size:
+      type: object
+      required: [type, size]
+      properties:
+        type: {type: string, enum: [BINARY, STRING, JSON]}
+        size: {type: integer, minimum: -1, description: "The bytes written, or -1 for Kafka's null."}
+    V3Failure:
+      type: object
+      required: [error_code, message]
+      properties:
+        error_code: {type: integer, minimum: 400}
+        message: {$ref: "#/components/schemas/FailureText"}
