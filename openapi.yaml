@@ -162,8 +162,8 @@ paths:
           $ref: "#/components/responses/Unavailable"
   /topics/{topic}/events:
     parameters:
-    - {$ref: "#/components/parameters/Topic"}
-    - {$ref: "#/components/parameters/RequestId"}
+      - {$ref: "#/components/parameters/Topic"}
+      - {$ref: "#/components/parameters/RequestId"}
     post:
       operationId: writeEvents
       summary: Write plain JSON values or CloudEvents
@@ -224,8 +224,8 @@ paths:
         "504": {$ref: "#/components/responses/DeadlinePassed"}
   /topics/{topic}/raw:
     parameters:
-    - {$ref: "#/components/parameters/Topic"}
-    - {$ref: "#/components/parameters/RequestId"}
+      - {$ref: "#/components/parameters/Topic"}
+      - {$ref: "#/components/parameters/RequestId"}
     post:
       operationId: writeRaw
       summary: Write the body's bytes as one value
@@ -261,8 +261,8 @@ paths:
         "504": {$ref: "#/components/responses/DeadlinePassed"}
   /topics/{topic}:
     parameters:
-    - {$ref: "#/components/parameters/Topic"}
-    - {$ref: "#/components/parameters/RequestId"}
+      - {$ref: "#/components/parameters/Topic"}
+      - {$ref: "#/components/parameters/RequestId"}
     get:
       operationId: describeTopic
       summary: Report what each acks level survives on a topic
@@ -316,8 +316,8 @@ paths:
         "504": {$ref: "#/components/responses/PeerError"}
   /topics/{topic}/partitions:
     parameters:
-    - {$ref: "#/components/parameters/Topic"}
-    - {$ref: "#/components/parameters/RequestId"}
+      - {$ref: "#/components/parameters/Topic"}
+      - {$ref: "#/components/parameters/RequestId"}
     get:
       operationId: listPartitions
       tags: [v2]
@@ -340,9 +340,9 @@ paths:
         "503": {$ref: "#/components/responses/PeerRetryLater"}
   /topics/{topic}/partitions/{partition}:
     parameters:
-    - {$ref: "#/components/parameters/Topic"}
+      - {$ref: "#/components/parameters/Topic"}
       - {name: partition, in: path, required: true, schema: {type: integer, format: int32, minimum: 0}, example: 0}
-    - {$ref: "#/components/parameters/RequestId"}
+      - {$ref: "#/components/parameters/RequestId"}
     get:
       operationId: describePartition
       tags: [v2]
@@ -392,7 +392,7 @@ paths:
         "504": {$ref: "#/components/responses/PeerError"}
   /topics:
     parameters:
-    - {$ref: "#/components/parameters/RequestId"}
+      - {$ref: "#/components/parameters/RequestId"}
     get:
       operationId: listTopics
       summary: List topics
@@ -413,7 +413,7 @@ paths:
         "503": {$ref: "#/components/responses/EitherRetryLater"}
   /brokers:
     parameters:
-    - {$ref: "#/components/parameters/RequestId"}
+      - {$ref: "#/components/parameters/RequestId"}
     get:
       operationId: listBrokers
       tags: [v2]
@@ -434,7 +434,7 @@ paths:
         "503": {$ref: "#/components/responses/PeerRetryLater"}
   /:
     parameters:
-    - {$ref: "#/components/parameters/RequestId"}
+      - {$ref: "#/components/parameters/RequestId"}
     get:
       operationId: getRoot
       tags: [v2]
@@ -454,7 +454,7 @@ paths:
         "503": {$ref: "#/components/responses/PeerRetryLater"}
   /v3/clusters:
     parameters:
-    - {$ref: "#/components/parameters/RequestId"}
+      - {$ref: "#/components/parameters/RequestId"}
     get:
       operationId: listClusters
       tags: [v3]
@@ -472,8 +472,8 @@ paths:
         "503": {$ref: "#/components/responses/PeerRetryLater"}
   /v3/clusters/{cluster}:
     parameters:
-    - {$ref: "#/components/parameters/Cluster"}
-    - {$ref: "#/components/parameters/RequestId"}
+      - {$ref: "#/components/parameters/Cluster"}
+      - {$ref: "#/components/parameters/RequestId"}
     get:
       operationId: describeCluster
       tags: [v3]
@@ -492,9 +492,9 @@ paths:
         "503": {$ref: "#/components/responses/PeerRetryLater"}
   /v3/clusters/{cluster}/topics/{topic}/records:
     parameters:
-    - {$ref: "#/components/parameters/Cluster"}
-    - {$ref: "#/components/parameters/Topic"}
-    - {$ref: "#/components/parameters/RequestId"}
+      - {$ref: "#/components/parameters/Cluster"}
+      - {$ref: "#/components/parameters/Topic"}
+      - {$ref: "#/components/parameters/RequestId"}
     post:
       operationId: writeV3
       tags: [v3]
@@ -537,9 +537,9 @@ paths:
         "504": {$ref: "#/components/responses/PeerError"}
   /v3/clusters/{cluster}/topics/{topic}/records:batch:
     parameters:
-    - {$ref: "#/components/parameters/Cluster"}
-    - {$ref: "#/components/parameters/Topic"}
-    - {$ref: "#/components/parameters/RequestId"}
+      - {$ref: "#/components/parameters/Cluster"}
+      - {$ref: "#/components/parameters/Topic"}
+      - {$ref: "#/components/parameters/RequestId"}
     post:
       operationId: writeV3Batch
       tags: [v3]
