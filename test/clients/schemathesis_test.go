@@ -1,0 +1,129 @@
+//go:build clients
+
+package clients
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"ackgate/test/proxytest"
+	"ackgate/test/tools"
+)
+
+func TestSchemathesisFindsNoAnswerOutsideTheSpec(t *testing.T) {
+	folder := filepath.Join(tools.Root(t), "test", "clients", "schemathesis")
+	python := schemathesisPython(t, filepath.Join(folder, "requirements.txt"))
+	program := proxytest.Build(t)
+
+	t.Run("every route", func(t *testing.T) {
+		schemathesisRun(t, python, folder, proxytest.StartProcess(t, program, "--dev", "--dev-partitions=3").Proxy, "")
+	})
+	t.Run("v2 in Strimzi's style", func(t *testing.T) {
+		schemathesisRun(t, python, folder, proxytest.StartProcess(t, program, "--dev", "--compat-style=strimzi").Proxy, "v2")
+	})
+}
+
+// schemathesisRun tests the operations that have the tag, or all if it is empty.
+func schemathesisRun(t *testing.T, python, folder string, proxy *proxytest.Proxy, tag string) {
+	// The spec's examples name this topic, and a GET does not create it.
+	proxy.Write("orders", `{"value":1}`).WantOK()
+	var clusters struct {
+		Data []struct {
+			ID string `json:"cluster_id"`
+		}
+	}
+	if proxy.Get("/v3/clusters").WantOK().Decode(&clusters); len(clusters.Data) != 1 {
+		t.Fatalf("want one cluster, got %v", clusters.Data)
+	}
+	before := schemathesisTally(proxy)
+
+	// Given the spec's URL, it would leave that route out.
+	run := tools.Command(t, python, "-m", "schemathesis.cli", "--no-color", "--config-file="+filepath.Join(folder, "schemathesis.toml"),
+		"run", filepath.Join(tools.Root(t), "openapi.yaml"), "--url="+proxy.URL)
+	if tag != "" {
+		run.Args = append(run.Args, "--include-tag="+tag)
+	}
+	// It leaves files where it runs. It inherits no variables, so no HTTP_PROXY sends its requests elsewhere.
+	run.Dir = t.TempDir()
+	run.Env = []string{
+		"SCHEMATHESIS_HOOKS=hooks", "PYTHONPATH=" + folder, "PYTHONDONTWRITEBYTECODE=1", "PYTHONHASHSEED=0", "PYTHONUTF8=1",
+		"HOME=" + run.Dir, "CLUSTER_ID=" + clusters.Data[0].ID,
+	}
+	t.Log(tools.Output(t, run))
+
+	after := schemathesisTally(proxy)
+	for route, item := range proxytest.Spec().Paths.Map() {
+		for method, operation := range item.Operations() {
+			if tag != "" && !slices.Contains(operation.Tags, tag) {
+				continue
+			}
+			count := func(class string) float64 {
+				key := schemathesisAnswers{method, route, class}
+				return after[key] - before[key]
+			}
+			t.Logf("%s %s: %v 2xx, %v 4xx, %v 5xx", method, route, count("2"), count("4"), count("5"))
+			if count("2") == 0 {
+				t.Errorf("%s %s never answered 2xx, so its success was not checked", method, route)
+			}
+			if method == http.MethodPost && count("4") == 0 {
+				t.Errorf("%s %s never answered 4xx, so its refusals were not checked", method, route)
+			}
+		}
+	}
+}
+
+// schemathesisAnswers are a route's answers whose status starts with one digit.
+type schemathesisAnswers struct{ method, route, class string }
+
+func schemathesisTally(proxy *proxytest.Proxy) map[schemathesisAnswers]float64 {
+	tally := map[schemathesisAnswers]float64{}
+	for line := range strings.Lines(proxy.Admin("/metrics").Body) {
+		var code, method, route string
+		var count float64
+		if _, err := fmt.Sscanf(line, "ackgate_http_requests_total{code=%q,method=%q,route=%q} %g", &code, &method, &route, &count); err == nil {
+			tally[schemathesisAnswers{method, route, code[:1]}] += count
+		}
+	}
+	return tally
+}
+
+// schemathesisPython returns the interpreter of a venv in the test cache, which it
+// makes if these requirements have none yet.
+func schemathesisPython(t *testing.T, requirements string) string {
+	t.Helper()
+	pins, err := os.ReadFile(requirements)
+	if err != nil {
+		t.Fatal(err)
+	}
+	cache := os.Getenv("ACKGATE_TEST_CACHE")
+	if cache == "" {
+		userCache, err := os.UserCacheDir()
+		if err != nil {
+			t.Fatalf("set ACKGATE_TEST_CACHE: %v", err)
+		}
+		cache = filepath.Join(userCache, "ackgate")
+	}
+	venv, err := filepath.Abs(filepath.Join(cache, fmt.Sprintf("schemathesis-%.6x", sha256.Sum256(pins))))
+	if err != nil {
+		t.Fatal(err)
+	}
+	python, finished := filepath.Join(venv, "bin", "python"), filepath.Join(venv, "installed")
+	if _, err := os.Stat(finished); err == nil {
+		if _, err := exec.LookPath(python); err == nil {
+			return python
+		}
+	}
+	tools.Run(t, "python3", "-m", "venv", "--clear", venv)
+	tools.Run(t, python, "-m", "pip", "install", "--quiet", "--requirement", requirements)
+	if err := os.WriteFile(finished, nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return python
+}
