@@ -55,6 +55,8 @@ header_timeout: 5s
 body_timeout: 10s
 idle_timeout: 2m
 drain_delay: 5s
+compat_style: confluent
+compat_always_200: false
 
 # Security toward callers. access.md explains these, and the keys clients and topics.
 # tls_cert: /etc/ackgate/tls/tls.crt
