@@ -1,4 +1,4 @@
-// Package tools finds and runs the outside programs that deployment tests need.
+// Package tools finds and runs the outside programs that deployment and client tests need.
 package tools
 
 import (
@@ -20,15 +20,24 @@ func Root(t testing.TB) string {
 	return filepath.Dir(strings.TrimSpace(Run(t, "go", "env", "GOMOD")))
 }
 
+// Cache is the folder that keeps downloads between runs. It may not exist yet.
+func Cache(t testing.TB) string {
+	t.Helper()
+	if cache := os.Getenv("ACKGATE_TEST_CACHE"); cache != "" {
+		return cache
+	}
+	userCache, err := os.UserCacheDir()
+	if err != nil {
+		t.Fatalf("set ACKGATE_TEST_CACHE: %v", err)
+	}
+	return filepath.Join(userCache, "ackgate")
+}
+
 // Path finds a program where .ci/install puts it, or else on PATH. It fails the
 // test if there is none.
 func Path(t testing.TB, name string) string {
 	t.Helper()
-	cache := os.Getenv("ACKGATE_TEST_CACHE")
-	if userCache, err := os.UserCacheDir(); cache == "" && err == nil {
-		cache = filepath.Join(userCache, "ackgate")
-	}
-	for _, candidate := range []string{filepath.Join(cache, "tools", "bin", name), name} {
+	for _, candidate := range []string{filepath.Join(Cache(t), "tools", "bin", name), name} {
 		if path, err := exec.LookPath(candidate); err == nil {
 			return path
 		}
