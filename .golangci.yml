@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [kafka, deploy]
+  build-tags: [kafka, deploy, clients]
   timeout: 10m
 linters:
   default: standard
@@ -21,7 +21,7 @@ linters:
     depguard:
       rules:
         sarama-stays-in-produce:
-          files: ["$all", "!**/internal/produce/**", "!**/test/bench/plain/**"]
+          files: ["$all", "!**/internal/produce/**", "!**/test/bench/plain/**", "!**/test/clients/cloudevents_test.go"]
           deny:
             - pkg: github.com/IBM/sarama
               desc: internal/produce is the one package that names sarama
