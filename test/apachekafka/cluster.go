@@ -72,7 +72,7 @@ func (c *Cluster) start(opts Options) error {
 	if err := checkJava(); err != nil {
 		return err
 	}
-	jars, err := kafkaJars()
+	jars, err := Jars()
 	if err != nil {
 		return err
 	}

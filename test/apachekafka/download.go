@@ -22,9 +22,9 @@ const (
 //go:embed pom.xml
 var pom []byte
 
-// kafkaJars returns the cached folder of Kafka's jars, downloading them if need
+// Jars returns the cached folder of Kafka's jars, downloading them if need
 // be. The folder appears by a rename, so if it exists it is complete.
-func kafkaJars() (string, error) {
+func Jars() (string, error) {
 	cache, err := cacheDir()
 	if err != nil {
 		return "", err
