@@ -15,7 +15,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # A VERSION such as v1.2.3 also numbers the chart and its image tag.
 RELEASE   := $(shell echo '$(VERSION)' | sed -nE 's/^v?([0-9]+\.[0-9]+\.[0-9]+)$$/\1/p')
 
-.PHONY: build run install dist test test-kafka test-deploy chaos bench pgo lint check clean help
+.PHONY: build run install dist test test-kafka test-clients test-deploy chaos bench pgo lint check clean help
 
 build: ## Write bin/ackgate
 	$(BUILD) -o bin/ackgate ./cmd/proxy
@@ -47,6 +47,9 @@ test: ## Run the tests that need only Go
 test-kafka: ## Run the tests against Apache Kafka; needs a JDK and Maven
 	go test $(RACE) -tags kafka -count 1 -timeout 30m -v ./test/kafka
 
+test-clients: ## Test the examples and other people's clients; needs curl, Python, Node.js with npm, a JDK and Maven
+	go test -tags clients -count 1 -parallel 6 -timeout 20m -v ./test/clients $(ARGS)
+
 test-deploy: ## Test the chart, image, alerts, rollout and releases; needs what .ci/install installs
 	go test -tags deploy -count 1 -p 1 -timeout 30m -v ./test/deploy/...
 
@@ -61,7 +64,7 @@ pgo: ## Renew cmd/proxy/default.pgo, the profile that guides the compiler; needs
 	cp bin/profiles/merged.pprof cmd/proxy/default.pgo
 
 lint: ## Check formatting, types, lint and go.mod
-	go vet -tags kafka,deploy ./...
+	go vet -tags kafka,deploy,clients ./...
 	$(LINT) run
 	go mod tidy -diff
 
