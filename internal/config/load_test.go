@@ -49,7 +49,7 @@ func expectError(t *testing.T, err error, mentions ...string) {
 func defaults(brokers ...string) *Config {
 	return &Config{
 		Brokers: brokers, ClientID: "ackgate", DevPartitions: 1,
-		Listen: ":8080", AdminListen: ":8081", MaxBody: 16 << 20, MaxRecords: 100_000,
+		Listen: ":8080", AdminListen: ":8081", MaxBody: 16 << 20, MaxRecords: 100_000, CompatStyle: "confluent",
 		HeaderTimeout: 5 * time.Second, BodyTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, DrainDelay: 5 * time.Second,
 		DefaultAcks: "all", DeliveryTimeout: 20 * time.Second, MaxDeliveryTimeout: 2 * time.Minute,
 		RequestTimeout: 10 * time.Second, Retries: RetriesUntilDeadline, RetryBackoff: 100 * time.Millisecond,
@@ -83,13 +83,14 @@ func TestEverySettingReachesItsFieldFromEverySource(t *testing.T) {
 		"header-timeout": "8s", "body-timeout": "9s", "idle-timeout": "11s", "drain-delay": "12s", "log-level": "warn", "log-format": "text",
 		"kafka-version": "3.1", "reload-interval": "13s", "tls-cert": "c.pem", "tls-key": "k.pem", "tls-client-ca": "ca.pem", "cors-origins": "https://a.example",
 		"jwt-issuer": "https://i.example", "jwt-audience": "gate", "jwt-jwks-url": "https://i.example/keys", "jwt-claim": "azp",
+		"compat-style": "strimzi", "compat-always-200": "true",
 	}
 	const s = time.Second
 	want := &Config{
 		Brokers: []string{"a:1", "b:2"}, ClientID: "shop", AutoCreateTopics: true, DevPartitions: 3,
 		DefaultAcks: "1", DeliveryTimeout: s, MaxDeliveryTimeout: 2 * s, RequestTimeout: 3 * s, Retries: 4, RetryBackoff: 4 * s,
 		BufferMemory: 1024, MaxBlock: 6 * s, BatchSize: 2048, Linger: 7 * s, Compression: "lz4", PoolSize: 5,
-		Listen: ":1", AdminListen: ":2", Pprof: true, ReadBack: true, MaxBody: 3072, MaxRecords: 6,
+		Listen: ":1", AdminListen: ":2", Pprof: true, ReadBack: true, MaxBody: 3072, MaxRecords: 6, CompatStyle: "strimzi", CompatAlways200: true,
 		HeaderTimeout: 8 * s, BodyTimeout: 9 * s, IdleTimeout: 11 * s, DrainDelay: 12 * s, LogLevel: "warn", LogFormat: "text",
 		KafkaVersion: "3.1.0", ReloadInterval: 13 * s, TLSCert: "c.pem", TLSKey: "k.pem", TLSClientCA: "ca.pem", CORSOrigins: []string{"https://a.example"},
 		JWTIssuer: "https://i.example", JWTAudience: "gate", JWTKeysURL: "https://i.example/keys", JWTClaim: "azp",

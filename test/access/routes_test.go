@@ -2,6 +2,7 @@ package access_test
 
 import (
 	"encoding/base64"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -26,6 +27,35 @@ var permitted = map[string][]string{
 	"GET /topics/{topic}":          {"writer", "reader"},
 	"GET /topics":                  {"writer", "reader", "stranger"},
 	"GET /openapi.yaml":            {"writer", "reader", "stranger"},
+
+	"POST /topics/{topic}/events": {"writer"},
+	"POST /topics/{topic}/raw":    {"writer"},
+
+	"POST /topics/{topic}":                        {"writer"},
+	"POST /topics/{topic}/partitions/{partition}": {"writer"},
+	"GET /topics/{topic}/partitions":              {"writer", "reader"},
+	"GET /topics/{topic}/partitions/{partition}":  {"writer", "reader"},
+	"GET /brokers":                                {"writer", "reader", "stranger"},
+	"GET /":                                       {"writer", "reader", "stranger"},
+
+	"POST /v3/clusters/{cluster}/topics/{topic}/records":       {"writer"},
+	"POST /v3/clusters/{cluster}/topics/{topic}/records:batch": {"writer"},
+	"GET /v3/clusters":           {"writer", "reader", "stranger"},
+	"GET /v3/clusters/{cluster}": {"writer", "reader", "stranger"},
+}
+
+// writes has, for each POST, a body that writes the JSON put in place of %s.
+var writes = map[string]struct {
+	contentType, body string
+	status            int
+}{
+	"/topics/{topic}/records":                             {"application/json", `{"value":%s}`, 200},
+	"/topics/{topic}/events":                              {"application/json", `[%s]`, 200},
+	"/topics/{topic}/raw":                                 {"text/plain", `%s`, 200},
+	"/topics/{topic}":                                     {"application/vnd.kafka.json.v2+json", `{"records":[{"value":%s}]}`, 200},
+	"/topics/{topic}/partitions/{partition}":              {"application/vnd.kafka.json.v2+json", `{"records":[{"value":%s}]}`, 200},
+	"/v3/clusters/{cluster}/topics/{topic}/records":       {"application/json", `{"value":{"type":"JSON","data":%s}}`, 200},
+	"/v3/clusters/{cluster}/topics/{topic}/records:batch": {"application/json", `{"entries":[{"id":"a","value":{"type":"JSON","data":%s}}]}`, 207},
 }
 
 // A route with no rule fails this by refusing its permitted clients, and one
@@ -45,20 +75,32 @@ func TestEveryRouteKeepsOutThoseWithoutTheRight(t *testing.T) {
 		t.Fatalf("the router has %q (%v); say in permitted who may use each", routes, err)
 	}
 
+	var clusters struct {
+		Data []struct {
+			ID string `json:"cluster_id"`
+		}
+	}
+	r.Get("/v3/clusters", as("writer")...).WantOK().Decode(&clusters)
+
 	wrong := [][]string{nil, as("nobody"), basic(keyOf("nobody")), bearer(hashOf("writer")), bearer(""), basic(""), bearer("a.b.c"),
 		{"Authorization", keyOf("writer")}, append(as("nobody"), as("writer")...), {"Origin", r.URL, "Access-Control-Request-Method", "POST"}}
 	for _, route := range append(routes, "GET /nowhere", "DELETE /topics/{topic}", "OPTIONS /topics") {
 		method, pattern, _ := strings.Cut(route, " ")
-		send := func(topic, body string, headers []string) (string, int) {
-			answer := r.call(method, strings.ReplaceAll(pattern, "{topic}", topic), strings.NewReader(body), append([]string{"X-Request-Id", "same"}, headers...)...)
+		write := writes["/topics/{topic}/records"]
+		if method == http.MethodPost {
+			write = writes[pattern]
+		}
+		send := func(topic, value string, headers []string) (string, int) {
+			path := strings.NewReplacer("{topic}", topic, "{partition}", "0", "{cluster}", clusters.Data[0].ID).Replace(pattern)
+			answer := r.call(method, path, strings.NewReader(fmt.Sprintf(write.body, value)), append([]string{"X-Request-Id", "same", "Content-Type", write.contentType}, headers...)...)
 			if answer.Status == http.StatusUnauthorized && answer.Header.Get("WWW-Authenticate") == "" {
 				t.Errorf("%s: a 401 without WWW-Authenticate", route)
 			}
 			return answer.Body, answer.Status
 		}
 		wantRefused := func(headers []string, want int) {
-			existing, status := send("payments", `{"value":"intruder"}`, headers)
-			missing, _ := send("payroll", `{"value":"intruder"}`, headers)
+			existing, status := send("payments", `"intruder"`, headers)
+			missing, _ := send("payroll", `"intruder"`, headers)
 			if status != want || existing != missing || strings.Contains(existing, "pay") || strings.Contains(existing, "s3cret") {
 				t.Errorf("%s with %q: want %d and no news, got %d\n%s%s", route, headers, want, status, existing, missing)
 			}
@@ -77,12 +119,12 @@ func TestEveryRouteKeepsOutThoseWithoutTheRight(t *testing.T) {
 		for _, name := range []string{"writer", "reader", "stranger"} {
 			if !slices.Contains(permitted[route], name) {
 				wantRefused(as(name), http.StatusForbidden)
-			} else if body, status := send("payments", one, as(name)); status != http.StatusOK || name == "stranger" && strings.Contains(body, "payments") {
+			} else if body, status := send("payments", "1", as(name)); status != write.status || name == "stranger" && strings.Contains(body, "payments") {
 				t.Errorf("%s as %s: %d %.300s", route, name, status, body)
 			}
 		}
 	}
-	r.wantValues("payments", `"classified"`, "1")
+	r.wantValues("payments", append([]string{`"classified"`}, slices.Repeat([]string{"1"}, len(writes))...)...)
 	if got := strings.TrimSpace(r.Get("/topics", as("writer")...).WantOK().Body); got != `["payments"]` {
 		t.Errorf("the writer sees %s", got)
 	}
