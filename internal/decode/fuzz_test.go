@@ -191,3 +191,57 @@ func FuzzQueries(f *testing.F) {
 		check(NoQuery(query), true, nil)
 	})
 }
+
+// FuzzRouteQueries is FuzzQueries for /events, /raw and the v2 routes.
+func FuzzRouteQueries(f *testing.F) {
+	for _, test := range routeQueries {
+		f.Add(test.query)
+	}
+	f.Fuzz(func(t *testing.T, query string) {
+		values, parseErr := url.ParseQuery(query)
+		check := func(err error, options Options, used func(name, value string) bool) {
+			if !accepted(t, err) {
+				return
+			}
+			for name, list := range values {
+				name = fold(name)
+				isOption := name == "acks" && options.HasAcks || name == "timeoutms" && options.TimeoutMillis > 0
+				if len(list) > 1 || !isOption && !used(name, list[0]) {
+					t.Errorf("%s=%q was ignored or misread", name, list)
+				}
+			}
+			if parseErr != nil {
+				t.Errorf("accepted with %v", parseErr)
+			}
+		}
+		options, key, err := EventsQuery(query)
+		check(err, options, func(name, value string) bool { return name == "key" && len(key) == strings.Count(value, "/") })
+		options, record, err := RawQuery(query)
+		check(err, options, func(name, value string) bool {
+			return name == "key" && string(record.Key) == value || name == "keybase64" && record.Key != nil || name == "partition" && record.HasPartition
+		})
+		options, async, err := V2Query(query)
+		check(err, options, func(name, value string) bool { return name == "async" && strings.EqualFold(value, fmt.Sprint(async)) })
+	})
+}
+
+// FuzzGlance checks that Glance refuses only what Check does, and never misses
+// a body of openers alone.
+func FuzzGlance(f *testing.F) {
+	f.Add(`[{"a\"[":["\\",{}]}]`, uint8(3), uint8(0))
+	f.Add(`"[[[[[[[["`, uint8(1), uint8(40))
+	f.Add(`[[[[`, uint8(2), uint8(7))
+	f.Fuzz(func(t *testing.T, inner string, room, step uint8) {
+		body := []byte(strings.Repeat("[", MaxDepth-int(room%8)) + inner)
+		var g DepthGuard
+		var err error
+		for have := 0; have < len(body) && err == nil; {
+			have = min(have+int(step)+1, len(body))
+			err = g.Glance(body[:have])
+		}
+		mustAgree := err != nil || strings.Trim(inner, "[{") == ""
+		if want := guard(body, len(body)); mustAgree && fmt.Sprint(err) != fmt.Sprint(want) {
+			t.Errorf("Glance says %v, and Check %v", err, want)
+		}
+	})
+}

@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"fmt"
 	"testing"
 
 	"ackgate/internal/produce"
@@ -75,4 +76,44 @@ func TestNoQuery(t *testing.T) {
 		t.Error(err)
 	}
 	expectInvalid(t, NoQuery("limit=1"), `"limit"; this route takes none`)
+}
+
+var routeQueries = []struct{ route, query, want, mention string }{
+	{"events", "key=/a/b&acks=1", `1 ["a" "b"]`, ""},
+	{"events", "", `all []`, ""},
+	{"events", "key=id", "", "JSON Pointer"},
+	{"events", "partition=1", "", `unknown query parameter "partition"`},
+	{"raw", "key=a%2Fb+%FF&partition=2&acks=0", "0 <a/b \xff>=null partition 2", ""},
+	{"raw", "key=", "all <>=null", ""},
+	{"raw", "keyBase64=aGk", "all <hi>=null", ""},
+	{"raw", "key=&key_base64=aGk", "", "keep one"},
+	{"raw", "key_base64=!", "", "not base64"},
+	{"raw", "partition=x", "", "partition cannot be"},
+	{"v2", "async=TRUE&acks=1", "1 true", ""},
+	{"v2", "async=false", "all false", ""},
+	{"v2", "async=1", "", "true or false"},
+	{"v2", "key=a", "", "unknown query parameter"},
+}
+
+func TestTheOtherRoutesQueries(t *testing.T) {
+	for _, c := range routeQueries {
+		var got string
+		var failure error
+		switch c.route {
+		case "events":
+			options, key, err := EventsQuery(c.query)
+			got, failure = fmt.Sprintf("%s %q", options.Acks, key), err
+		case "raw":
+			options, record, err := RawQuery(c.query)
+			got, failure = fmt.Sprintf("%s %s", options.Acks, show([]produce.Record{record})), err
+		default:
+			options, async, err := V2Query(c.query)
+			got, failure = fmt.Sprintf("%s %t", options.Acks, async), err
+		}
+		if c.mention != "" {
+			expectInvalid(t, failure, c.mention)
+		} else if got != c.want || failure != nil {
+			t.Errorf("%s?%s: got %s, %v; want %s", c.route, c.query, got, failure, c.want)
+		}
+	}
 }

@@ -202,7 +202,8 @@ type Splitter struct {
 // arrived since.
 func (s *Splitter) Next(text []byte) (record, rest []byte, err error) {
 	if s.followed == 0 {
-		text = bytes.TrimLeft(bytes.TrimPrefix(text, byteOrderMark), " \t\r\n")
+		// Each of several files that were joined may start with a byte-order mark.
+		text = bytes.TrimLeft(text, " \t\r\n\ufeff")
 		if len(text) == 0 || bytes.HasPrefix(byteOrderMark, text) {
 			return nil, text, nil
 		}
