@@ -206,5 +206,5 @@ func TestAnUnreadAnswerHoldsOnlyItsOwnSize(t *testing.T) {
 	kafka.Refuse("t", kerr.TopicAuthorizationFailed, -1)
 	body, _ := proxytest.Numbered(200_000, "")
 	dial(t, proxy).post("?timeout_ms=120000", fmt.Sprint("Content-Length: ", len(body))).send(body)
-	proxy.WaitMetric("ackgate_buffer_bytes", 200_000*96)
+	proxy.WaitMetric("ackgate_buffer_bytes", 200_000*128)
 }

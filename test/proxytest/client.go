@@ -19,6 +19,10 @@ type Answer struct {
 
 	Acks, Code, Detail, Outcome, Cause string
 	Results                            []Result
+
+	// These stand for Code and Detail in an answer to another proxy's client.
+	ErrorCode int `json:"error_code"`
+	Message   string
 }
 
 // Result is one record's part of an Answer.
@@ -98,7 +102,8 @@ func (p *Proxy) ReadAnswer(response *http.Response) *Answer {
 		p.t.Errorf("reading the answer: %v", err)
 	}
 	answer := &Answer{t: p.t, Status: response.StatusCode, Header: response.Header, Body: string(body)}
-	if strings.HasSuffix(response.Header.Get("Content-Type"), "json") && strings.HasPrefix(answer.Body, "{") {
+	isStream := strings.HasSuffix(answer.Body, "\r\n")
+	if strings.HasSuffix(response.Header.Get("Content-Type"), "json") && strings.HasPrefix(answer.Body, "{") && !isStream {
 		answer.Decode(answer)
 	}
 	return answer
@@ -127,6 +132,30 @@ func (a *Answer) Want(status int, code string, mentions ...string) *Answer {
 		if !strings.Contains(a.Detail, words) {
 			a.t.Fatalf("the detail does not mention %q: %s", words, a.Detail)
 		}
+	}
+	return a
+}
+
+// WantAsPeer is Want for the error of another proxy.
+func (a *Answer) WantAsPeer(status, errorCode int, mentions ...string) *Answer {
+	a.t.Helper()
+	if a.Status != status || a.ErrorCode != errorCode {
+		a.t.Fatalf("want %d with error_code %d, got %d %s", status, errorCode, a.Status, a)
+	}
+	for _, words := range mentions {
+		if !strings.Contains(a.Message, words) {
+			a.t.Fatalf("the message does not mention %q: %s", words, a.Message)
+		}
+	}
+	return a
+}
+
+// WantBody ends the test unless the answer has this status and, less the white
+// space at its end, this body.
+func (a *Answer) WantBody(status int, body string) *Answer {
+	a.t.Helper()
+	if a.Status != status || strings.TrimSpace(a.Body) != body {
+		a.t.Fatalf("want %d %s\ngot  %d %s", status, body, a.Status, a.Body)
 	}
 	return a
 }

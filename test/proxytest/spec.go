@@ -16,6 +16,12 @@ import (
 	"ackgate"
 )
 
+func init() {
+	for _, version := range []string{".v2", ".v1", ""} {
+		openapi3filter.RegisterBodyDecoder("application/vnd.kafka"+version+"+json", openapi3filter.JSONBodyDecoder)
+	}
+}
+
 // Spec is openapi.yaml. It panics if that is not a valid specification.
 var Spec = sync.OnceValue(func() *openapi3.T {
 	spec, err := openapi3.NewLoader().LoadFromData(ackgate.OpenAPI)
@@ -53,15 +59,23 @@ func (p *Proxy) CheckAnswer(request *http.Request, answer *Answer) {
 		}
 		return
 	}
-	err = openapi3filter.ValidateResponse(context.Background(), &openapi3filter.ResponseValidationInput{
-		RequestValidationInput: &openapi3filter.RequestValidationInput{Request: request, Route: route, PathParams: parameters},
-		Status:                 answer.Status,
-		Header:                 answer.Header,
-		Body:                   io.NopCloser(strings.NewReader(answer.Body)),
-		Options:                &openapi3filter.Options{IncludeResponseStatus: true},
-	})
-	if err != nil {
-		p.t.Errorf("the answer is outside the spec: %.600s\n%s", err, answer)
+	// The spec describes one report of a v3 stream.
+	documents := []string{answer.Body}
+	if strings.HasPrefix(request.URL.Path, "/v3/") {
+		documents = strings.Split(strings.TrimSuffix(answer.Body, "\r\n"), "\r\n")
+	}
+	for _, document := range documents {
+		err = openapi3filter.ValidateResponse(context.Background(), &openapi3filter.ResponseValidationInput{
+			RequestValidationInput: &openapi3filter.RequestValidationInput{Request: request, Route: route, PathParams: parameters},
+			Status:                 answer.Status,
+			Header:                 answer.Header,
+			Body:                   io.NopCloser(strings.NewReader(document)),
+			Options:                &openapi3filter.Options{IncludeResponseStatus: true},
+		})
+		if err != nil {
+			p.t.Errorf("the answer is outside the spec: %.600s\n%s", err, answer)
+			return
+		}
 	}
 }
 
