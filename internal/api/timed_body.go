@@ -3,7 +3,9 @@ package api
 import (
 	"errors"
 	"io"
+	"net/http"
 	"os"
+	"strings"
 	"time"
 )
 
@@ -112,5 +114,13 @@ func (b *timedBody) drain(maxBody int64) {
 	b.discard(max(2*maxBody, drainAtLeast), drainTime)
 	if !b.complete {
 		_ = controller.SetReadDeadline(time.Now())
+		closeAfterAnswer(b.exchange.writer)
 	}
+}
+
+// closeAfterAnswer keeps the rest of a body from being read as the next request,
+// where the headers have left without Connection: close. Passing the limit of a
+// MaxBytesReader is the only way to ask net/http for that.
+func closeAfterAnswer(writer http.ResponseWriter) {
+	_, _ = io.ReadAll(http.MaxBytesReader(writer, io.NopCloser(strings.NewReader(" ")), 0))
 }
