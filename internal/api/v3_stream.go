@@ -12,11 +12,16 @@ import (
 )
 
 const (
-	// largestPart bounds the bytes of a stream that are read ahead of their reports.
-	largestPart = 256 << 10
+	// largestPart bounds the bytes of a stream that are read ahead of their reports,
+	// and so does a share of the buffer.
+	largestPart, readAheadShare = 256 << 10, 16
+	// A part takes no more records once it holds this share of the buffer.
+	partShare = 4
 	// loneWait is how long a failed first record's answer waits for the body's end.
 	// Only that tells a lone record from a stream.
 	loneWait = 250 * time.Millisecond
+
+	whiteSpace = " \t\r\n"
 )
 
 // A v3Stream is a body of records that are answered while more arrive. It takes
@@ -155,13 +160,14 @@ func (v *v3Stream) betweenParts() bool { return v.status != 0 && len(v.unread) =
 
 // split decodes the whole records at the start of unread.
 func (v *v3Stream) split() (records []decode.V3Record, err error) {
-	for len(records) < mostInGroup {
+	settings := &v.server.settings
+	for len(records) < min(mostInGroup, settings.MaxRecords) && (records == nil || v.lease.Size() < settings.BufferMemory/partShare) {
 		var whole []byte
 		if whole, v.unread, err = v.splitter.Next(v.unread); whole == nil {
 			break
 		}
-		if limit := v.server.settings.MaxBody; int64(len(whole)) > limit {
-			return records, tooLarge(limit)
+		if int64(len(whole)) > settings.MaxBody {
+			return records, tooLarge(settings.MaxBody)
 		}
 		record, err := decode.V3(whole, v.limits())
 		if err != nil {
@@ -183,10 +189,11 @@ func (v *v3Stream) read() {
 	} else {
 		v.boundBodyByDeadline()
 	}
-	v.unread, v.readErr = v.readMore(v.unread, v.source, -1)
+	most := max(firstPiece, min(largestPart, v.server.settings.BufferMemory/readAheadShare))
+	v.unread, v.readErr = v.readMore(v.unread, io.LimitReader(v.source, most), -1)
 	// A stream that keeps the room full gets more of it.
 	if v.partSize = firstPiece; len(v.unread) == cap(v.unread) {
-		v.partSize = min(4*cap(v.unread), largestPart)
+		v.partSize = min(4*cap(v.unread), int(most))
 	}
 }
 
@@ -209,7 +216,7 @@ func (v *v3Stream) takeReadAhead() {
 
 // endsNow reports whether only white space follows, up to the body's end.
 func (v *v3Stream) endsNow() bool {
-	if v.readErr != nil || len(v.unread) > 0 {
+	if v.unread = bytes.TrimLeft(v.unread, whiteSpace); v.readErr != nil || len(v.unread) > 0 {
 		return len(v.unread) == 0
 	}
 	// A read that times out would end the request, so this one is left running.
@@ -220,7 +227,7 @@ func (v *v3Stream) endsNow() bool {
 		for room := make([]byte, firstPiece); read.err == nil && len(read.text) == 0; {
 			var n int
 			n, read.err = v.source.Read(room)
-			read.text = bytes.TrimLeft(room[:n], " \t\r\n")
+			read.text = bytes.TrimLeft(room[:n], whiteSpace)
 		}
 		ahead <- read
 	}(v.ahead)
