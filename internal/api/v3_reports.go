@@ -33,6 +33,10 @@ func (w *write) checkV3Request() (media mediaType, err error) {
 	if err := w.checkRequest(err); err != nil {
 		return media, err
 	}
+	// It holds for every record, so it has a status of its own.
+	if _, p := w.chooseAcks(); p != nil {
+		return media, p
+	}
 	if len(w.pathParameter("cluster")) > longestClusterID {
 		return media, newProblem(notFound, "no cluster has so long an id; take it from GET /v3/clusters")
 	}

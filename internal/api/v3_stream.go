@@ -17,8 +17,8 @@ const (
 	largestPart, readAheadShare = 256 << 10, 16
 	// A part takes no more records once it holds this share of the buffer.
 	partShare = 4
-	// loneWait is how long a failed first record's answer waits for the body's end.
-	// Only that tells a lone record from a stream.
+	// loneWait is how long a failed first record's answer waits for the end of a body
+	// of no declared length. Only that tells a lone record from a stream.
 	loneWait = 250 * time.Millisecond
 
 	whiteSpace = " \t\r\n"
@@ -54,7 +54,7 @@ func (s *server) writeV3Stream(x *exchange) *problem {
 	switch {
 	case len(reports) == 0 && broken == nil:
 		return &problem{code: invalidRequest, fault: decode.NoRecords, detail: `the body is empty; send {"value": {"type": "JSON", "data": ...}}`}
-	case len(reports) == 0:
+	case len(reports) == 0 && (!s.settings.Always200 || broken.code != invalidRequest):
 		return broken
 	case len(reports) == 1 && broken == nil && reports[0].problem != nil && !s.settings.Always200 && stream.endsNow():
 		return reports[0].problem
@@ -232,7 +232,11 @@ func (v *v3Stream) endsNow() bool {
 		ahead <- read
 	}(v.ahead)
 
-	patience := time.NewTimer(loneWait)
+	wait := loneWait
+	if v.request.ContentLength > 0 {
+		wait = max(wait, time.Until(v.deadline(v.server.settings.DeliveryTimeout)))
+	}
+	patience := time.NewTimer(wait)
 	defer patience.Stop()
 	select {
 	case read := <-v.ahead:
