@@ -114,6 +114,8 @@ func (s *server) handleSafely(r route, x *exchange) (p *problem) {
 // nothing is being read or written.
 func (x *exchange) multiplexed() bool { return x.request.ProtoMajor >= 2 }
 
+func (x *exchange) shuttingDown() bool { return x.draining != nil && x.draining.Load() }
+
 // requestID keeps a caller's id only if it is short and plain, since it goes
 // into a header and the log.
 func requestID(request *http.Request) string {
@@ -170,7 +172,7 @@ func (x *exchange) respond(status int, contentType string, body []byte) {
 		// The answer goes first, and drain then takes the rest of the body.
 		header.Set("Connection", "close")
 		_ = x.controller.EnableFullDuplex()
-	case x.draining != nil && x.draining.Load():
+	case x.shuttingDown():
 		header.Set("Connection", "close")
 	}
 	if status == http.StatusServiceUnavailable {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"ackgate/internal/decode"
@@ -20,6 +21,8 @@ const (
 	// loneWait is how long a failed first record's answer waits for the end of a body
 	// of no declared length. Only that tells a lone record from a stream.
 	loneWait = 250 * time.Millisecond
+	// shutdownCheck is how often an idle stream looks for a shutdown.
+	shutdownCheck = 250 * time.Millisecond
 
 	whiteSpace = " \t\r\n"
 )
@@ -37,6 +40,8 @@ type v3Stream struct {
 	partSize int
 	// ahead has the result of a read that was begun to look for the body's end.
 	ahead chan aheadRead
+	// idle is true during a wait between records.
+	idle atomic.Bool
 }
 
 type aheadRead struct {
@@ -61,7 +66,10 @@ func (s *server) writeV3Stream(x *exchange) *problem {
 	}
 
 	x.beginStream()
-	defer stream.stopReadingAhead()
+	defer stream.finish()
+	if stream.readErr == nil {
+		defer stream.watchForShutdown()()
+	}
 	for stream.send(reports, broken) && broken == nil && !stream.ended {
 		stream.lease.Release()
 		stream.lease = s.budget.Open(x.topic)
@@ -111,11 +119,30 @@ func (v *v3Stream) nextPart() ([]v3Report, *problem) {
 }
 
 func (v *v3Stream) readmit() *problem {
-	if v.draining != nil && v.draining.Load() {
+	if v.shuttingDown() {
 		v.ended = true
 		return newProblem(produce.ShuttingDown, "this proxy is shutting down, and reads no more of the stream; send the rest to another replica")
 	}
 	return v.server.admit(writesTopic, v.exchange, time.Now())
+}
+
+// watchForShutdown ends the stream if a shutdown finds it idle. It would otherwise
+// hold the shutdown up for all the time that requests are given.
+func (v *v3Stream) watchForShutdown() (stop func()) {
+	stopping := make(chan struct{})
+	go func() {
+		for ticks := time.Tick(shutdownCheck); ; {
+			select {
+			case <-stopping:
+				return
+			case <-ticks:
+				if v.shuttingDown() && v.idle.Load() {
+					_ = v.controller.SetReadDeadline(time.Now())
+				}
+			}
+		}
+	}()
+	return func() { stopping <- struct{}{} }
 }
 
 func (v *v3Stream) readPart() (records []decode.V3Record, err error) {
@@ -198,11 +225,13 @@ func (v *v3Stream) read() {
 }
 
 func (v *v3Stream) allowIdling() {
+	v.idle.Store(true)
 	idle := v.server.settings.IdleTimeout
 	v.body.beginPart(idle, time.Now().Add(2*idle))
 }
 
 func (v *v3Stream) restartClock() {
+	v.idle.Store(false)
 	v.since = time.Now()
 	v.body.beginPart(v.server.settings.BodyTimeout, v.since)
 }
@@ -247,16 +276,21 @@ func (v *v3Stream) endsNow() bool {
 	}
 }
 
-func (v *v3Stream) stopReadingAhead() {
+func (v *v3Stream) finish() {
 	if v.ahead != nil {
 		_ = v.controller.SetReadDeadline(time.Now())
 		v.takeReadAhead()
 	}
+	// The answer's end is still to be written.
+	_ = v.controller.SetWriteDeadline(time.Now().Add(v.patience))
 }
 
 func (x *exchange) beginStream() {
 	x.status = http.StatusOK
 	_ = x.controller.EnableFullDuplex()
+	if x.shuttingDown() && !x.multiplexed() {
+		x.writer.Header().Set("Connection", "close")
+	}
 	x.setHeader("Content-Type", "application/json")
 	x.setHeader("X-Content-Type-Options", "nosniff")
 }
