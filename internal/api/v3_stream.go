@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"ackgate/internal/decode"
@@ -12,11 +13,18 @@ import (
 )
 
 const (
-	// largestPart bounds the bytes of a stream that are read ahead of their reports.
-	largestPart = 256 << 10
-	// loneWait is how long a failed first record's answer waits for the body's end.
-	// Only that tells a lone record from a stream.
+	// largestPart bounds the bytes of a stream that are read ahead of their reports,
+	// and so does a share of the buffer.
+	largestPart, readAheadShare = 256 << 10, 16
+	// A part takes no more records once it holds this share of the buffer.
+	partShare = 4
+	// loneWait is how long a failed first record's answer waits for the end of a body
+	// of no declared length. Only that tells a lone record from a stream.
 	loneWait = 250 * time.Millisecond
+	// shutdownCheck is how often an idle stream looks for a shutdown.
+	shutdownCheck = 250 * time.Millisecond
+
+	whiteSpace = " \t\r\n"
 )
 
 // A v3Stream is a body of records that are answered while more arrive. It takes
@@ -32,6 +40,8 @@ type v3Stream struct {
 	partSize int
 	// ahead has the result of a read that was begun to look for the body's end.
 	ahead chan aheadRead
+	// idle is true during a wait between records.
+	idle atomic.Bool
 }
 
 type aheadRead struct {
@@ -49,14 +59,17 @@ func (s *server) writeV3Stream(x *exchange) *problem {
 	switch {
 	case len(reports) == 0 && broken == nil:
 		return &problem{code: invalidRequest, fault: decode.NoRecords, detail: `the body is empty; send {"value": {"type": "JSON", "data": ...}}`}
-	case len(reports) == 0:
+	case len(reports) == 0 && (!s.settings.Always200 || broken.code != invalidRequest):
 		return broken
 	case len(reports) == 1 && broken == nil && reports[0].problem != nil && !s.settings.Always200 && stream.endsNow():
 		return reports[0].problem
 	}
 
 	x.beginStream()
-	defer stream.stopReadingAhead()
+	defer stream.finish()
+	if stream.readErr == nil {
+		defer stream.watchForShutdown()()
+	}
 	for stream.send(reports, broken) && broken == nil && !stream.ended {
 		stream.lease.Release()
 		stream.lease = s.budget.Open(x.topic)
@@ -106,11 +119,30 @@ func (v *v3Stream) nextPart() ([]v3Report, *problem) {
 }
 
 func (v *v3Stream) readmit() *problem {
-	if v.draining != nil && v.draining.Load() {
+	if v.shuttingDown() {
 		v.ended = true
 		return newProblem(produce.ShuttingDown, "this proxy is shutting down, and reads no more of the stream; send the rest to another replica")
 	}
 	return v.server.admit(writesTopic, v.exchange, time.Now())
+}
+
+// watchForShutdown ends the stream if a shutdown finds it idle. It would otherwise
+// hold the shutdown up for all the time that requests are given.
+func (v *v3Stream) watchForShutdown() (stop func()) {
+	stopping := make(chan struct{})
+	go func() {
+		for ticks := time.Tick(shutdownCheck); ; {
+			select {
+			case <-stopping:
+				return
+			case <-ticks:
+				if v.shuttingDown() && v.idle.Load() {
+					_ = v.controller.SetReadDeadline(time.Now())
+				}
+			}
+		}
+	}()
+	return func() { stopping <- struct{}{} }
 }
 
 func (v *v3Stream) readPart() (records []decode.V3Record, err error) {
@@ -155,13 +187,14 @@ func (v *v3Stream) betweenParts() bool { return v.status != 0 && len(v.unread) =
 
 // split decodes the whole records at the start of unread.
 func (v *v3Stream) split() (records []decode.V3Record, err error) {
-	for len(records) < mostInGroup {
+	settings := &v.server.settings
+	for len(records) < min(mostInGroup, settings.MaxRecords) && (records == nil || v.lease.Size() < settings.BufferMemory/partShare) {
 		var whole []byte
 		if whole, v.unread, err = v.splitter.Next(v.unread); whole == nil {
 			break
 		}
-		if limit := v.server.settings.MaxBody; int64(len(whole)) > limit {
-			return records, tooLarge(limit)
+		if int64(len(whole)) > settings.MaxBody {
+			return records, tooLarge(settings.MaxBody)
 		}
 		record, err := decode.V3(whole, v.limits())
 		if err != nil {
@@ -183,19 +216,22 @@ func (v *v3Stream) read() {
 	} else {
 		v.boundBodyByDeadline()
 	}
-	v.unread, v.readErr = v.readMore(v.unread, v.source, -1)
+	most := max(firstPiece, min(largestPart, v.server.settings.BufferMemory/readAheadShare))
+	v.unread, v.readErr = v.readMore(v.unread, io.LimitReader(v.source, most), -1)
 	// A stream that keeps the room full gets more of it.
 	if v.partSize = firstPiece; len(v.unread) == cap(v.unread) {
-		v.partSize = min(4*cap(v.unread), largestPart)
+		v.partSize = min(4*cap(v.unread), int(most))
 	}
 }
 
 func (v *v3Stream) allowIdling() {
+	v.idle.Store(true)
 	idle := v.server.settings.IdleTimeout
 	v.body.beginPart(idle, time.Now().Add(2*idle))
 }
 
 func (v *v3Stream) restartClock() {
+	v.idle.Store(false)
 	v.since = time.Now()
 	v.body.beginPart(v.server.settings.BodyTimeout, v.since)
 }
@@ -209,7 +245,7 @@ func (v *v3Stream) takeReadAhead() {
 
 // endsNow reports whether only white space follows, up to the body's end.
 func (v *v3Stream) endsNow() bool {
-	if v.readErr != nil || len(v.unread) > 0 {
+	if v.unread = bytes.TrimLeft(v.unread, whiteSpace); v.readErr != nil || len(v.unread) > 0 {
 		return len(v.unread) == 0
 	}
 	// A read that times out would end the request, so this one is left running.
@@ -220,12 +256,16 @@ func (v *v3Stream) endsNow() bool {
 		for room := make([]byte, firstPiece); read.err == nil && len(read.text) == 0; {
 			var n int
 			n, read.err = v.source.Read(room)
-			read.text = bytes.TrimLeft(room[:n], " \t\r\n")
+			read.text = bytes.TrimLeft(room[:n], whiteSpace)
 		}
 		ahead <- read
 	}(v.ahead)
 
-	patience := time.NewTimer(loneWait)
+	wait := loneWait
+	if v.request.ContentLength > 0 {
+		wait = max(wait, time.Until(v.deadline(v.server.settings.DeliveryTimeout)))
+	}
+	patience := time.NewTimer(wait)
 	defer patience.Stop()
 	select {
 	case read := <-v.ahead:
@@ -236,16 +276,21 @@ func (v *v3Stream) endsNow() bool {
 	}
 }
 
-func (v *v3Stream) stopReadingAhead() {
+func (v *v3Stream) finish() {
 	if v.ahead != nil {
 		_ = v.controller.SetReadDeadline(time.Now())
 		v.takeReadAhead()
 	}
+	// The answer's end is still to be written.
+	_ = v.controller.SetWriteDeadline(time.Now().Add(v.patience))
 }
 
 func (x *exchange) beginStream() {
 	x.status = http.StatusOK
 	_ = x.controller.EnableFullDuplex()
+	if x.shuttingDown() && !x.multiplexed() {
+		x.writer.Header().Set("Connection", "close")
+	}
 	x.setHeader("Content-Type", "application/json")
 	x.setHeader("X-Content-Type-Options", "nosniff")
 }
