@@ -13,6 +13,7 @@ import (
 
 	"ackgate/internal/app"
 	"ackgate/internal/config"
+	"ackgate/internal/receipts"
 )
 
 const (
@@ -29,8 +30,8 @@ const (
 // Left alone, the collector would let the heap reach twice what is in use.
 func limitMemory(c *config.Config, env []string, proxy *app.App) (stop func()) {
 	container := containerLimit()
-	if needed := neededMemory(c, 0) + programMemory; container < needed {
-		proxy.Log().Warn("the container's memory limit is too low for a full buffer; raise it, or lower --buffer-memory",
+	if needed := neededMemory(c, fullIndex(c)) + programMemory; container < needed {
+		proxy.Log().Warn("the container's memory limit is too low for a full buffer; raise it, or lower --buffer-memory or --idempotency-max-keys",
 			zap.Int64("limit_mib", container>>20), zap.Int64("needed_mib", needed>>20))
 	}
 	if isSet(env, "GOMEMLIMIT") {
@@ -70,6 +71,13 @@ func isSet(env []string, name string) bool {
 // collector running.
 func neededMemory(c *config.Config, outsideBuffer int64) int64 {
 	return baseMemory + 2*c.BufferMemory + outsideBuffer
+}
+
+func fullIndex(c *config.Config) int64 {
+	if c.IdempotencyTopic == "" || c.Dev {
+		return 0
+	}
+	return int64(c.IdempotencyMaxKeys) * receipts.BytesPerKey
 }
 
 func softLimit(c *config.Config, outsideBuffer, container int64) int64 {

@@ -28,6 +28,20 @@ var noPolicy = &Policy{}
 // gives the present --tls-client-ca, and is nil if there is none. The caller
 // must call Close.
 func Open(c *config.Config, authorities func() *x509.CertPool, files *reload.Watcher, log *zap.Logger, registry prometheus.Registerer) (*Gate, error) {
+	g, err := prepare(c, authorities, files, log, registry)
+	if err == nil && g.tokens != nil {
+		g.tokens.keys.start()
+	}
+	return g, err
+}
+
+// Check returns the error that Open would, and asks nothing of the issuer.
+func Check(c *config.Config, authorities func() *x509.CertPool, files *reload.Watcher) error {
+	_, err := prepare(c, authorities, files, zap.NewNop(), prometheus.NewRegistry())
+	return err
+}
+
+func prepare(c *config.Config, authorities func() *x509.CertPool, files *reload.Watcher, log *zap.Logger, registry prometheus.Registerer) (*Gate, error) {
 	g := &Gate{current: func() *Policy { return noPolicy }, tokens: newTokenVerifier(c, log, registry)}
 	if authorities != nil {
 		g.certificates = &certificateVerifier{authorities}
@@ -43,9 +57,6 @@ func Open(c *config.Config, authorities func() *x509.CertPool, files *reload.Wat
 		if g.certificates != nil {
 			return nil, errors.New("--tls-client-ca " + advice)
 		}
-	}
-	if g.tokens != nil {
-		g.tokens.keys.start()
 	}
 	return g, nil
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"errors"
 	"strconv"
+	"strings"
 	"time"
 
 	"ackgate/internal/access"
@@ -15,7 +16,7 @@ type rule int
 
 const (
 	// anyClient is for a route with no {topic}. Its handler may show only the
-	// topics that x.client.MaySee.
+	// topics that x.client.MaySee, and use only those that authorizeTopic allows.
 	anyClient rule = iota + 1
 	// These are about the path's {topic}, which the handler finds in x.topic.
 	writesTopic
@@ -47,15 +48,21 @@ func (s *server) admit(r rule, x *exchange, now time.Time) *problem {
 		return newProblem(rateLimited, "client %q is over its %s of %s; send again in %d s",
 			x.client.Name, excess.Setting, strconv.FormatFloat(excess.Limit, 'f', -1, 64), excess.Seconds)
 	}
-	return x.authorize(r)
+	if r == anyClient {
+		return nil
+	}
+	topic := x.pathParameter("topic")
+	p := s.authorizeTopic(r, x.client, topic)
+	if p == nil || p.code != invalidRequest {
+		x.topic = topic
+	}
+	return p
 }
 
-func (x *exchange) authorize(r rule) *problem {
+func (s *server) authorizeTopic(r rule, client *access.Client, topic string) *problem {
 	var may func(*access.Client, string) bool
 	var right string
 	switch r {
-	case anyClient:
-		return nil
 	case writesTopic:
 		may, right = (*access.Client).MayWrite, "topics"
 	case readsTopic:
@@ -65,19 +72,31 @@ func (x *exchange) authorize(r rule) *problem {
 	default:
 		return newProblem(forbidden, "this route has no access rule, so nobody may use it; please report this bug")
 	}
-	switch topic, p := x.topicName(); {
+	switch p := checkTopicName(topic); {
 	case p != nil:
 		return p
-	case may(x.client, topic):
+	case s.holdsReceipts(topic):
+		return newProblem(forbidden, "this topic holds ackgate's own receipts (--idempotency-topic), and no caller may write or read it; choose another")
+	case may(client, topic):
 		return nil
 	case r == writesTopic && access.IsInternal(topic):
 		return newProblem(forbidden, "topic %q belongs to Kafka itself and cannot be written; choose another", topic)
 	}
-	return newProblem(forbidden, "this topic matches none of the %s of client %q; choose another, or have it added there", right, x.client.Name)
+	return newProblem(forbidden, "this topic matches none of the %s of client %q; choose another, or have it added there", right, client.Name)
+}
+
+// holdsReceipts is also true of a name that differs only in '.' and '_', since
+// creating that would keep Kafka from making the topic itself.
+func (s *server) holdsReceipts(topic string) bool {
+	r := s.settings.Receipts
+	return r != nil && len(topic) == len(r.Topic()) && strings.ReplaceAll(topic, ".", "_") == strings.ReplaceAll(r.Topic(), ".", "_")
 }
 
 // chooseAcks applies the topic's rule to what a write asked for.
 func (w *write) chooseAcks() (produce.Acks, *problem) {
+	if w.inTransaction() {
+		return w.transactionAcks()
+	}
 	standard, lowest := w.policy.Acks(w.topic, w.server.settings.DefaultAcks)
 	switch {
 	case !w.options.HasAcks:

@@ -38,7 +38,7 @@ func (m clientMetrics) observe(x *exchange) {
 	name := x.client.Name
 	m.bodyBytes.WithLabelValues(name).Add(float64(x.charged))
 	// After a bug, the records' fate is not known here.
-	if x.records > 0 && (x.problem == nil || x.problem.code != internalError) {
+	if x.records > 0 && !x.replayed && (x.problem == nil || x.problem.code != internalError) {
 		tally := x.tally
 		tally[produce.NotWritten] = x.records - tally[produce.Written] - tally[produce.Sent] - tally[produce.Unknown]
 		for outcome, count := range tally {

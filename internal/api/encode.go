@@ -15,8 +15,10 @@ import (
 func (x *exchange) appendResults(body []byte, lead byte, results []produce.Result) []byte {
 	const envelopeSize, usualResultSize = 48, 64
 	body = slices.Grow(body, envelopeSize+len(x.topic)+usualResultSize*len(results))
-	body = append(append(append(body, lead), `"topic":"`...), x.topic...)
-	body = append(append(body, `","acks":"`...), x.acks...)
+	if body = append(body, lead); x.topic != "" {
+		body = append(append(append(body, `"topic":"`...), x.topic...), `",`...)
+	}
+	body = append(append(body, `"acks":"`...), x.acks...)
 	body = append(body, `","results":[`...)
 	for i := range results {
 		result := &results[i]
@@ -24,6 +26,9 @@ func (x *exchange) appendResults(body []byte, lead byte, results []produce.Resul
 			body = append(body, ',')
 		}
 		body = append(append(body, `{"outcome":"`...), result.Outcome.String()...)
+		if x.topics != nil {
+			body = append(append(body, `","topic":"`...), x.topics[min(i, len(x.topics)-1)]...)
+		}
 		body = strconv.AppendInt(append(body, `","partition":`...), int64(result.Partition), 10)
 		if result.Offset >= 0 {
 			body = strconv.AppendInt(append(body, `,"offset":`...), result.Offset, 10)

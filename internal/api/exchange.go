@@ -52,12 +52,15 @@ type exchange struct {
 	charged int64          // bytes of the body counted against it
 
 	// For the log and metrics, once known.
-	status  int
-	topic   string
-	acks    string
-	records int
-	tally   produce.Count // of the records that were queued
-	problem *problem
+	status int
+	topic  string
+	// topics are for the results of an atomic write: one for each, or one for all.
+	topics   []string
+	replayed bool
+	acks     string
+	records  int
+	tally    produce.Count // of the records that were queued
+	problem  *problem
 }
 
 // serve gives every route the same request id, guards, metrics and log line.
@@ -142,18 +145,16 @@ func (x *exchange) pathParameter(name string) string {
 	return value
 }
 
-// topicName returns the path's topic if Kafka would allow its name.
-func (x *exchange) topicName() (string, *problem) {
+// checkTopicName refuses a name that Kafka would not allow.
+func checkTopicName(name string) *problem {
 	const longest = 249
-	name := x.pathParameter("topic")
 	illegal := func(c rune) bool {
 		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '.' && c != '_' && c != '-'
 	}
 	if name == "" || name == "." || name == ".." || len(name) > longest || strings.ContainsFunc(name, illegal) {
-		return "", newProblem(invalidRequest, "%s is not a legal topic name; use 1 to %d ASCII letters, digits, '.', '_' and '-'", decode.Quote(name), longest)
+		return newProblem(invalidRequest, "%s is not a legal topic name; use 1 to %d ASCII letters, digits, '.', '_' and '-'", decode.Quote(name), longest)
 	}
-	x.topic = name
-	return name, nil
+	return nil
 }
 
 // setHeader takes a name in its canonical form.
@@ -215,6 +216,9 @@ func (s *server) logExchange(r route, x *exchange, took time.Duration) {
 	}
 	if x.records > 0 {
 		fields = append(fields, zap.String("acks", x.acks), zap.Int("records", x.records))
+	}
+	if x.replayed {
+		fields = append(fields, zap.Bool("replayed", true))
 	}
 	if p := x.problem; p != nil {
 		fields = append(fields, zap.String("code", string(p.code)), zap.String("outcome", p.outcome()))

@@ -11,14 +11,7 @@ import (
 
 func readRecords(w *write) (_ []produce.Record, err error) {
 	w.options, err = decode.WriteQuery(w.request.URL.RawQuery)
-	if err := w.checkRequest(err); err != nil {
-		return nil, err
-	}
-	media := mediaTypeOf(w.request)
-	if w.hasEnvelope = media.isJSON(); !w.hasEnvelope && !media.isNDJSON() {
-		return nil, media.unsupported("send JSON as application/json or application/x-ndjson, with any other data in value_text or value_base64, or send the bytes to /raw")
-	}
-	body, err := w.readJSON(media)
+	body, err := w.readRecordText(err)
 	switch {
 	case err != nil:
 		return nil, err
@@ -26,6 +19,18 @@ func readRecords(w *write) (_ []produce.Record, err error) {
 		return decode.Body(body, &w.options, w.limits())
 	}
 	return decode.RecordLines(body, w.limits())
+}
+
+// readRecordText returns JSON if it sets hasEnvelope, and otherwise NDJSON.
+func (w *write) readRecordText(queryErr error) ([]byte, error) {
+	if err := w.checkRequest(queryErr); err != nil {
+		return nil, err
+	}
+	media := mediaTypeOf(w.request)
+	if w.hasEnvelope = media.isJSON(); !w.hasEnvelope && !media.isNDJSON() {
+		return nil, media.unsupported("send JSON as application/json or application/x-ndjson, with any other data in value_text or value_base64, or send the bytes to /raw")
+	}
+	return w.readJSON(media)
 }
 
 func readEvents(w *write) (_ []produce.Record, err error) {

@@ -44,6 +44,7 @@ var Statuses = map[produce.Code]int{
 	unsupportedMediaType:      http.StatusUnsupportedMediaType,
 	produce.InvalidRecord:     http.StatusUnprocessableEntity,
 	acksBelowMinimum:          http.StatusUnprocessableEntity,
+	produce.KeyReused:         http.StatusUnprocessableEntity,
 	rateLimited:               http.StatusTooManyRequests,
 	internalError:             http.StatusInternalServerError,
 	produce.DeliveryFailed:    http.StatusBadGateway,
@@ -51,6 +52,7 @@ var Statuses = map[produce.Code]int{
 	produce.NotEnoughReplicas: http.StatusServiceUnavailable,
 	produce.Unavailable:       http.StatusServiceUnavailable,
 	produce.ShuttingDown:      http.StatusServiceUnavailable,
+	produce.KeysUnavailable:   http.StatusServiceUnavailable,
 	issuerUnavailable:         http.StatusServiceUnavailable,
 	produce.Expired:           http.StatusGatewayTimeout,
 	produce.Timeout:           http.StatusGatewayTimeout,
@@ -86,6 +88,9 @@ func engineProblem(err *produce.Error) *problem {
 func (p *problem) outcome() string {
 	switch count := produce.Tally(p.results); {
 	case count[produce.Unknown] > 0 || p.code == internalError:
+		return "unknown"
+	case p.code == produce.Timeout && p.results == nil:
+		// An earlier request with the same key is or may be committed.
 		return "unknown"
 	case count[produce.NotWritten] < len(p.results):
 		return "partial"

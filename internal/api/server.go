@@ -19,11 +19,13 @@ import (
 	"ackgate/internal/access"
 	"ackgate/internal/budget"
 	"ackgate/internal/produce"
+	"ackgate/internal/receipts"
 )
 
 // Kafka is what the API needs of the delivery engine. produce.Engine documents it.
 type Kafka interface {
 	Produce(ctx context.Context, batch produce.Batch) ([]produce.Result, *produce.Error)
+	Transact(ctx context.Context, t produce.Transaction) (results []produce.Result, replayed bool, err *produce.Error)
 	Topics(ctx context.Context) ([]string, *produce.Error)
 	Describe(ctx context.Context, topic string) (*produce.Topic, *produce.Error)
 	Cluster(ctx context.Context) (produce.Cluster, *produce.Error)
@@ -45,6 +47,8 @@ type Settings struct {
 	ReadBack           bool
 	// Strimzi and Always200 are --compat-style=strimzi and --compat-always-200.
 	Strimzi, Always200 bool
+	// Receipts is nil if Idempotency-Key is not honoured.
+	Receipts *receipts.Keeper
 	// Gate is nil if there are no clients and no topic rules.
 	Gate *access.Gate
 	// CORSOrigins are written as a browser sends them, or "*".
@@ -85,6 +89,7 @@ func (s *server) routes() []route {
 		{post, "/topics/{topic}/records", writesTopic, native, s.writing(readRecords)},
 		{post, "/topics/{topic}/events", writesTopic, native, s.writing(readEvents)},
 		{post, "/topics/{topic}/raw", writesTopic, native, s.writing(readRaw)},
+		{post, "/transactions", anyClient, native, s.writing(readTransaction)},
 		{get, "/topics/{topic}/records", readsTopic, native, s.readRecords},
 		{get, "/topics/{topic}", writesOrReadsTopic, s.dialectByAccept, s.describeTopic},
 		{get, "/topics", anyClient, s.dialectByAccept, s.listTopics},

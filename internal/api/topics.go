@@ -17,7 +17,7 @@ func (s *server) listTopics(x *exchange) *problem {
 	if err != nil {
 		return engineProblem(err)
 	}
-	x.respondJSON(slices.DeleteFunc(names, func(name string) bool { return !x.client.MaySee(name) }))
+	x.respondJSON(slices.DeleteFunc(names, func(name string) bool { return !x.client.MaySee(name) || s.holdsReceipts(name) }))
 	return nil
 }
 

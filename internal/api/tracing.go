@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
@@ -40,27 +41,30 @@ func (s *server) beginTrace(r route, x *exchange) (end func()) {
 	}
 }
 
-// produceTraced delivers a batch under a span of its own, whose context the
+// sendTraced delivers records under a span of its own, whose context the
 // records carry to their consumers.
-func (w *write) produceTraced(batch produce.Batch) ([]produce.Result, *produce.Error) {
-	ctx, span := w.server.settings.Tracer.Start(trace.ContextWithSpan(w.request.Context(), w.span), "send "+batch.Topic,
+func (w *write) sendTraced(records []produce.Record, send sender) ([]produce.Result, *produce.Error) {
+	ctx, span := w.server.settings.Tracer.Start(trace.ContextWithSpan(w.request.Context(), w.span), strings.TrimSpace("send "+w.topic),
 		trace.WithSpanKind(trace.SpanKindProducer), trace.WithAttributes(
 			attribute.String("messaging.system", "kafka"), attribute.String("messaging.operation.name", "send"),
-			attribute.String("messaging.operation.type", "send"), attribute.String("messaging.destination.name", batch.Topic),
-			attribute.Int("messaging.batch.message_count", len(batch.Records)), attribute.String("ackgate.acks", batch.Acks.String())))
+			attribute.String("messaging.operation.type", "send"),
+			attribute.Int("messaging.batch.message_count", len(records)), attribute.String("ackgate.acks", w.acks)))
 	defer span.End()
+	// A transaction has no one topic.
+	if w.topic != "" {
+		span.SetAttributes(attribute.String("messaging.destination.name", w.topic))
+	}
 
 	var results []produce.Result
 	var failure *produce.Error
 	// A trace that nobody started and nobody keeps is not worth a header.
 	if w.callerTraces || span.SpanContext().IsSampled() {
-		if err := w.addTraceHeaders(ctx, batch.Records); err != nil {
-			p := w.server.inputProblem(err)
-			failure = &produce.Error{Code: p.code, Detail: p.detail}
+		if err := w.addTraceHeaders(ctx, records); err != nil {
+			failure = w.server.inputFailure(err)
 		}
 	}
 	if failure == nil {
-		results, failure = w.server.kafka.Produce(ctx, batch)
+		results, failure = send(ctx)
 	}
 	if failure != nil {
 		describeFailure(span, failure.Code, failure.Cause, true)

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"net/http"
 	"sync"
@@ -23,6 +25,7 @@ type write struct {
 	*exchange
 	server  *server
 	options decode.Options
+	key     string // the Idempotency-Key, if it has one
 	lease   *budget.Lease
 	// since is when the deadline starts: the arrival of the request's headers, or
 	// of a stream's next records.
@@ -86,7 +89,7 @@ func (w *write) deliver(records []produce.Record) (results []produce.Result, p *
 	if w.body.waited >= bodyGrace && time.Now().After(deadline) {
 		return nil, newProblem(bodyTimeout, "the deadline passed while the body was arriving; send less at once, or allow a longer timeout_ms")
 	}
-	results, failure := w.produce(produce.Batch{Topic: w.topic, Acks: w.level, Deadline: deadline, Records: records, Memory: w.lease, Separable: w.dialect == confluentV3})
+	results, failure := w.produce(records, deadline)
 	for outcome, count := range produce.Tally(results) {
 		w.tally[outcome] += count
 	}
@@ -100,27 +103,44 @@ func (w *write) deliver(records []produce.Record) (results []produce.Result, p *
 // keepForAnswer gives back all but the memory of a long answer, which is written
 // under the lease, and which a caller may be slow to read.
 func (w *write) keepForAnswer(results int) {
-	if results > longAnswer {
+	if results > longAnswer && w.topics == nil {
 		w.lease.Trim(int64(results) * answerBytesPerRecord)
 	}
 }
 
-func (w *write) produce(batch produce.Batch) ([]produce.Result, *produce.Error) {
-	if w.span != nil {
-		return w.produceTraced(batch)
+// A sender takes a write's records to Kafka.
+type sender func(context.Context) ([]produce.Result, *produce.Error)
+
+func (w *write) produce(records []produce.Record, deadline time.Time) ([]produce.Result, *produce.Error) {
+	send := func(ctx context.Context) ([]produce.Result, *produce.Error) {
+		return w.server.kafka.Produce(ctx, produce.Batch{
+			Topic: w.topic, Acks: w.level, Deadline: deadline, Records: records, Memory: w.lease, Separable: w.dialect == confluentV3,
+		})
 	}
-	return w.server.kafka.Produce(w.request.Context(), batch)
+	if w.inTransaction() {
+		var err error
+		if send, err = w.prepareTransaction(records, deadline); err != nil {
+			return nil, w.server.inputFailure(err)
+		}
+	}
+	if w.span != nil {
+		return w.sendTraced(records, send)
+	}
+	return send(w.request.Context())
+}
+
+// inputFailure is inputProblem, in the form of the engine's errors.
+func (s *server) inputFailure(err error) *produce.Error {
+	p := s.inputProblem(err)
+	return &produce.Error{Code: p.code, Detail: p.detail}
 }
 
 // checkRequest takes the error from reading the query, and comes before the body.
 func (w *write) checkRequest(queryErr error) error {
-	if _, asked := w.request.Header["Idempotency-Key"]; asked {
-		return newProblem(invalidRequest, "this proxy does not honour Idempotency-Key, so a repeat would be written again; remove the header")
-	}
 	if queryErr != nil {
 		return queryErr
 	}
-	return w.checkTimeout()
+	return cmp.Or(w.readKey(), w.checkTimeout())
 }
 
 func (w *write) limits() decode.Limits {

@@ -21,6 +21,7 @@ import (
 	"ackgate/internal/devbroker"
 	"ackgate/internal/kafkaauth"
 	"ackgate/internal/produce"
+	"ackgate/internal/receipts"
 	"ackgate/internal/reload"
 	"ackgate/internal/tracing"
 )
@@ -39,6 +40,7 @@ type App struct {
 	files      *reload.Watcher
 	gate       *access.Gate
 	engine     *produce.Engine
+	receipts   *receipts.Keeper         // nil without --idempotency-topic
 	traces     *sdktrace.TracerProvider // nil if tracing is off
 	api, admin *server
 	draining   atomic.Bool
@@ -92,6 +94,9 @@ func Start(c *config.Config, env []string, output io.Writer) (_ *App, err error)
 	if a.engine, err = produce.New(engineSettings(c, brokers, credentials), a.log, registry); err != nil {
 		return nil, err
 	}
+	if c.IdempotencyTopic != "" {
+		a.receipts = receipts.Start(receipts.Settings{Topic: c.IdempotencyTopic, Window: c.IdempotencyWindow, MaxKeys: int64(c.IdempotencyMaxKeys)}, a.engine, a.log, registry)
+	}
 	a.api.serve(api.New(a.apiSettings(), a.engine, a.log, registry), https, c, a.log)
 	a.admin.serve(api.NewAdmin(a.unready, registry, c.Pprof), nil, c, a.log)
 
@@ -112,11 +117,11 @@ func (a *App) APIAddress() string { return a.api.listener.Addr().String() }
 // AdminAddress is the address that the probes and metrics are bound to.
 func (a *App) AdminAddress() string { return a.admin.listener.Addr().String() }
 
-// MemoryOutsideBuffer estimates what callers' connections and sarama's queues
-// for each partition take.
+// MemoryOutsideBuffer estimates what callers' connections, sarama's queues for
+// each partition and the index of keys take.
 func (a *App) MemoryOutsideBuffer() int64 {
 	const perConnection, perLane = 48 << 10, 80 << 10
-	return perConnection*a.api.connections.Load() + perLane*int64(a.engine.Lanes())
+	return perConnection*a.api.connections.Load() + perLane*int64(a.engine.Lanes()) + receipts.BytesPerKey*a.receipts.Keys()
 }
 
 func (a *App) unready() error {
@@ -158,6 +163,7 @@ func (a *App) Wait(ctx context.Context) error {
 func (a *App) close() (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
+	a.receipts.Close()
 	if a.engine != nil {
 		err = a.engine.Close(ctx)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
+	"ackgate/internal/access"
 	"ackgate/internal/config"
 	"ackgate/internal/kafkaauth"
 	"ackgate/internal/produce"
@@ -55,15 +56,9 @@ func Check(ctx context.Context, c *config.Config, topics []string, output io.Wri
 
 // checkCallersSide reads the files that Start would refuse to start without.
 func checkCallersSide(c *config.Config, files *reload.Watcher) error {
-	if _, _, err := watchTLS(c, files); err != nil || c.File == "" {
+	_, authorities, err := watchTLS(c, files)
+	if err != nil {
 		return err
 	}
-	data, err := config.ReadFile(c.File)
-	if err == nil {
-		_, err = config.ParsePolicy(data)
-	}
-	if err != nil {
-		return fmt.Errorf("--config %s: %w", c.File, err)
-	}
-	return nil
+	return access.Check(c, authorities, files)
 }

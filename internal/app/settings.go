@@ -23,6 +23,10 @@ func engineSettings(c *config.Config, brokers []string, credentials func() *prod
 		Linger:           c.Linger,
 		Compression:      c.Compression,
 		PoolSize:         c.PoolSize,
+
+		TransactionPoolSize:   c.TransactionPoolSize,
+		TransactionTimeout:    c.TransactionTimeout,
+		TransactionalIDPrefix: c.TransactionalIDPrefix,
 	}
 }
 
@@ -47,6 +51,7 @@ func (a *App) apiSettings() api.Settings {
 		IdleTimeout:        c.IdleTimeout,
 		Strimzi:            c.CompatStyle == "strimzi",
 		Always200:          c.CompatAlways200,
+		Receipts:           a.receipts,
 		Gate:               a.gate,
 		CORSOrigins:        c.CORSOrigins,
 		Version:            Version(),

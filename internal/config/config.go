@@ -59,6 +59,13 @@ type Config struct {
 	Compression  string
 	PoolSize     int
 
+	IdempotencyTopic      string // empty if keys are not honoured
+	IdempotencyWindow     time.Duration
+	IdempotencyMaxKeys    int
+	TransactionPoolSize   int
+	TransactionTimeout    time.Duration
+	TransactionalIDPrefix string
+
 	LogLevel  string
 	LogFormat string
 	Pprof     bool

@@ -165,6 +165,17 @@ func clientID(target *string) func(string) error {
 	}
 }
 
+// topicName allows none.
+func topicName(target *string) func(string) error {
+	return func(text string) error {
+		if text != "" && (!clientIDPattern.MatchString(text) || len(text) > 249 || text == "." || text == "..") {
+			return errors.New("use a topic's name, of up to 249 letters, digits, '.', '_' and '-'")
+		}
+		*target = text
+		return nil
+	}
+}
+
 // hostNamePattern allows '_', which container names often have.
 var hostNamePattern = regexp.MustCompile(`^\w[\w.-]*$`)
 

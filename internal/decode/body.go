@@ -21,13 +21,17 @@ func Body(body []byte, options *Options, limits Limits) ([]produce.Record, error
 	if err != nil {
 		return nil, err
 	}
+	return d.document(options)
+}
+
+func (d *decoder) document(options *Options) (_ []produce.Record, err error) {
 	const shapes = `send {"value": ...}, an array of such records, or {"records": [...]}`
 	switch c := d.peek(); {
 	case c == '[':
 		err = d.recordList()
 	case c == '{':
 		err = d.envelopeOrRecord(options)
-	case d.pos == len(body):
+	case d.atEnd():
 		err = invalidf("the body is empty; %s", shapes)
 	default:
 		err = invalidf("%v; %s", d.unexpected("{ or ["), shapes)
@@ -46,10 +50,10 @@ func (d *decoder) envelopeOrRecord(options *Options) error {
 	hasRecords := false
 	more, err := d.enter('}')
 	for ; more; more, err = d.next('}') {
-		f, err := d.nextField(envelopeFields|recordFields, &lone.seen)
+		f, err := d.nextField(envelopeFields|d.recordFields(), &lone.seen)
 		switch {
 		case err != nil:
-		case f&recordFields != 0:
+		case f&envelopeFields == 0:
 			err = within("records[0]", d.recordField(f, &lone))
 		case d.skipNull():
 		case f == fieldRecords:

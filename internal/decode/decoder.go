@@ -32,6 +32,7 @@ type decoder struct {
 	unreserved int64
 	records    []produce.Record
 	respelling respelling
+	topics     *topicList // nil unless each record names its topic
 }
 
 func newDecoder(body []byte, limits Limits) (decoder, error) {

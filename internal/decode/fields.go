@@ -19,11 +19,13 @@ const (
 	fieldOffset
 	fieldLimit
 	fieldAsync
+	fieldAtomic
+	fieldTopic
 
 	keyFields      = fieldKey | fieldKeyBase64
 	valueFields    = fieldValue | fieldValueText | fieldValueBase64
 	recordFields   = keyFields | valueFields | fieldHeaders | fieldPartition | fieldTimestamp
-	optionFields   = fieldAcks | fieldTimeout
+	optionFields   = fieldAcks | fieldTimeout | fieldAtomic
 	envelopeFields = optionFields | fieldRecords
 	headerFields   = fieldKey | fieldValue | fieldValueBase64
 )
@@ -31,7 +33,7 @@ const (
 // fieldNames is in the order of the constants.
 var fieldNames = [...]string{
 	"key", "key_base64", "value", "value_text", "value_base64", "headers", "partition", "timestamp",
-	"acks", "timeout_ms", "records", "offset", "limit", "async",
+	"acks", "timeout_ms", "records", "offset", "limit", "async", "atomic", "topic",
 }
 
 // String lists the names in the set.
@@ -99,6 +101,10 @@ func fieldNamed(name []byte) field {
 		return fieldLimit
 	case "async":
 		return fieldAsync
+	case "atomic":
+		return fieldAtomic
+	case "topic":
+		return fieldTopic
 	}
 	return 0
 }
@@ -126,8 +132,8 @@ func fieldsHint(allowed field) string {
 	switch allowed {
 	case headerFields:
 		return "a header takes " + headerFields.String()
-	case recordFields:
-		return "a record takes " + recordFields.String() + recordHint
+	case recordFields, recordFields | fieldTopic:
+		return "a record takes " + allowed.String() + recordHint
 	}
-	return "an envelope takes " + envelopeFields.String() + ", and a lone record (records[0]) takes " + recordFields.String() + recordHint
+	return "an envelope takes " + envelopeFields.String() + ", and a lone record (records[0]) takes " + (allowed &^ envelopeFields).String() + recordHint
 }

@@ -4,16 +4,16 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strings"
 
 	"ackgate/internal/produce"
 )
 
 // Options are a write's choices, from its query or its envelope.
 type Options struct {
-	Acks          produce.Acks
-	HasAcks       bool
-	TimeoutMillis int64 // 0 if the request names none
+	Acks              produce.Acks
+	HasAcks           bool
+	TimeoutMillis     int64 // 0 if the request names none
+	Atomic, HasAtomic bool
 }
 
 // set refuses a value that contradicts the one already there.
@@ -24,6 +24,14 @@ func (o *Options) set(f field, text string) error {
 			err = invalidf("acks is %s in the query and %s in the body; give it once", o.Acks, acks)
 		}
 		o.Acks, o.HasAcks = acks, true
+		return err
+	}
+	if f == fieldAtomic {
+		atomic, err := parseSwitch(f, text)
+		if err == nil && o.HasAtomic && o.Atomic != atomic {
+			err = invalidf("atomic is %t in the query and %t in the body; give it once", o.Atomic, atomic)
+		}
+		o.Atomic, o.HasAtomic = atomic, true
 		return err
 	}
 	millis, err := parseTimeout(text)
@@ -78,14 +86,12 @@ func RawQuery(query string) (options Options, record produce.Record, err error) 
 
 // V2Query reads the query string of a v2 write, where Strimzi has async.
 func V2Query(query string) (options Options, async bool, err error) {
-	err = eachParameter(query, optionFields|fieldAsync, func(f field, text string) error {
+	err = eachParameter(query, fieldAcks|fieldTimeout|fieldAsync, func(f field, text string) (err error) {
 		if f != fieldAsync {
 			return options.set(f, text)
 		}
-		if async = strings.EqualFold(text, "true"); !async && !strings.EqualFold(text, "false") {
-			return invalidf("async cannot be %s; use true or false", Quote(text))
-		}
-		return nil
+		async, err = parseSwitch(f, text)
+		return err
 	})
 	return options, async, err
 }

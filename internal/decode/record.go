@@ -12,6 +12,7 @@ type partialRecord struct {
 	produce.Record
 	seen    field
 	notNull field
+	topic   []byte
 }
 
 func (d *decoder) record() error {
@@ -24,7 +25,7 @@ func (d *decoder) record() error {
 	var r partialRecord
 	more, err := d.enter('}')
 	for ; more; more, err = d.next('}') {
-		f, err := d.nextField(recordFields, &r.seen)
+		f, err := d.nextField(d.recordFields(), &r.seen)
 		if err != nil {
 			return err
 		}
@@ -54,6 +55,8 @@ func (d *decoder) recordField(f field, r *partialRecord) (err error) {
 		r.Value, err = d.stringField(f)
 	case fieldHeaders:
 		r.Headers, err = d.headers()
+	case fieldTopic:
+		r.topic, err = d.stringField(f)
 	case fieldPartition:
 		err = d.recordPartition(&r.Record)
 	case fieldTimestamp:
@@ -91,6 +94,11 @@ func (d *decoder) add(r *partialRecord) error {
 	case values == 0 && r.seen&fieldValue == 0:
 		// Only an explicit null in value deletes a key.
 		return invalidf(`it has no value; add value, value_text or value_base64 ("value": null is a tombstone)`)
+	}
+	if d.topics != nil {
+		if err := d.keepTopic(r.topic); err != nil {
+			return err
+		}
 	}
 	return d.keep(r.Record)
 }

@@ -49,6 +49,14 @@ func parseTimeout(text string) (int64, error) {
 	return millis, nil
 }
 
+func parseSwitch(f field, text string) (bool, error) {
+	on := strings.EqualFold(text, "true")
+	if !on && !strings.EqualFold(text, "false") {
+		return false, invalidf("%s cannot be %s; use true or false", f, Quote(text))
+	}
+	return on, nil
+}
+
 func parsePartition(text string) (int32, error) {
 	n, ok := wholeNumber(text)
 	if !ok || int64(int32(n)) != n {

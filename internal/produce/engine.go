@@ -12,6 +12,8 @@
 //	producer.go   one pooled sarama producer
 //	wire.go       its connections, watched to learn what really left
 //
+// A transaction takes transact.go and transactor.go after partition.go.
+//
 // It is the only package that names sarama. docs/architecture.md gives the
 // reasons for the design.
 package produce
@@ -41,23 +43,28 @@ type Settings struct {
 	Linger           time.Duration
 	Compression      string
 	PoolSize         int
+
+	TransactionPoolSize   int
+	TransactionTimeout    time.Duration
+	TransactionalIDPrefix string
 }
 
 // Engine is safe for concurrent use.
 type Engine struct {
-	settings  Settings
-	log       *zap.Logger
-	metrics   *metrics
-	tasks     *tasks
-	changes   *broadcast // something that a lane may wait for has changed
-	ticks     *broadcast // at each round of upkeep, and on Close
-	control   *control
-	view      *view
-	health    *health
-	diagnosis *diagnosis
-	pool      *pool
-	lanes     laneTable
-	readers   chan struct{}
+	settings    Settings
+	log         *zap.Logger
+	metrics     *metrics
+	tasks       *tasks
+	changes     *broadcast // something that a lane may wait for has changed
+	ticks       *broadcast // at each round of upkeep, and on Close
+	control     *control
+	view        *view
+	health      *health
+	diagnosis   *diagnosis
+	pool        *pool
+	transactors *transactors
+	lanes       laneTable
+	readers     chan struct{}
 }
 
 // New starts an Engine. It does not wait for Kafka, and works once Kafka does.
@@ -81,6 +88,7 @@ func New(settings Settings, log *zap.Logger, registry prometheus.Registerer) (*E
 	e.health = newHealth(e.control, e.view, e.tasks)
 	e.metrics = newMetrics(registry, e.view)
 	e.pool = newPool(e)
+	e.transactors = newTransactors(e)
 
 	e.tasks.start(e.view.refreshLoop)
 	e.tasks.start(e.view.lookupLoop)
@@ -102,11 +110,13 @@ func (e *Engine) Lanes() int {
 // waits until ctx ends for the Engine's goroutines. There is nothing to flush:
 // a record that has no answer yet was never reported as delivered.
 func (e *Engine) Close(ctx context.Context) error {
+	e.transactors.settle(ctx)
 	e.tasks.stop()
 	e.control.close()
 	done := make(chan struct{})
 	go func() {
 		e.tasks.wait()
+		e.transactors.close()
 		close(done)
 	}()
 	select {

@@ -29,6 +29,8 @@ const (
 	ShuttingDown      Code = "shutting_down"
 	Expired           Code = "expired"
 	Timeout           Code = "timeout"
+	KeyReused         Code = "idempotency_key_reused"
+	KeysUnavailable   Code = "idempotency_unavailable"
 )
 
 // Cause is what kept records from Kafka. Its text is part of the API.

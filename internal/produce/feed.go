@@ -113,11 +113,14 @@ func (p *producer) turnLanesAway() {
 
 // prepare fills in a message for sarama.
 func (p *parcel) prepare(i int) *sarama.ProducerMessage {
-	m, record := &p.messages[i], p.run.record(p.first+i)
-	m.parcel, m.position = p, int32(p.first+i)
-	m.Metadata = m
-	m.Topic, m.Partition, m.Offset = p.run.delivery.Topic, p.run.partition, NoOffset
-	m.Timestamp = p.run.delivery.queuedAt
+	m, d := &p.messages[i], p.run.delivery
+	m.parcel, m.position, m.Metadata = p, int32(p.first+i), m
+	fill(&m.ProducerMessage, partitionID{d.Topic, p.run.partition}, p.run.record(p.first+i), d.queuedAt)
+	return &m.ProducerMessage
+}
+
+func fill(m *sarama.ProducerMessage, partition partitionID, record *Record, now time.Time) {
+	m.Topic, m.Partition, m.Offset, m.Timestamp = partition.topic, partition.number, NoOffset, now
 	if record.HasTimestamp {
 		m.Timestamp = time.UnixMilli(record.Timestamp)
 	}
@@ -134,7 +137,6 @@ func (p *parcel) prepare(i int) *sarama.ProducerMessage {
 			m.Headers[i] = sarama.RecordHeader(header)
 		}
 	}
-	return &m.ProducerMessage
 }
 
 func (p *producer) readSuccesses() {

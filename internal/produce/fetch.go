@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/IBM/sarama"
 )
@@ -27,9 +28,9 @@ func (log partitionLog) bounds() (start, end int64, err error) {
 	return start, end, err
 }
 
-func (log partitionLog) offsetAt(time int64) (int64, error) {
+func (log partitionLog) offsetAt(moment int64) (int64, error) {
 	request := &sarama.OffsetRequest{Version: 2, IsolationLevel: sarama.ReadCommitted}
-	request.AddBlock(log.topic, log.number, time, 1)
+	request.AddBlock(log.topic, log.number, moment, 1)
 	response, err := log.broker.GetAvailableOffsets(request)
 	if err != nil {
 		return 0, err
@@ -44,14 +45,14 @@ func (log partitionLog) offsetAt(time int64) (int64, error) {
 	return block.Offset, nil
 }
 
-func (log partitionLog) fetch(offset int64) (*sarama.FetchResponseBlock, error) {
+func (log partitionLog) fetch(offset int64, isolation sarama.IsolationLevel, most int32, wait time.Duration) (*sarama.FetchResponseBlock, error) {
 	const noSession, anyLeaderEpoch = -1, -1
-	request := &sarama.FetchRequest{Version: 10, MaxBytes: fetchBytes, Isolation: sarama.ReadCommitted, SessionEpoch: noSession}
+	request := &sarama.FetchRequest{Version: 10, MinBytes: 1, MaxBytes: most, MaxWaitTime: int32(wait.Milliseconds()), Isolation: isolation, SessionEpoch: noSession}
 	// Version 10 is the first that may return zstd, and 4 the first that knows transactions.
 	if !log.version.IsAtLeast(sarama.V2_1_0_0) {
 		request.Version = 4
 	}
-	request.AddBlock(log.topic, log.number, offset, fetchBytes, anyLeaderEpoch)
+	request.AddBlock(log.topic, log.number, offset, most, anyLeaderEpoch)
 	response, err := log.broker.Fetch(request)
 	if err != nil {
 		return nil, err
@@ -70,7 +71,7 @@ func (log partitionLog) fetch(offset int64) (*sarama.FetchResponseBlock, error) 
 // returns false.
 func (log partitionLog) scan(from, end int64, visit func(StoredRecord) bool) error {
 	for from < end {
-		block, err := log.fetch(from)
+		block, err := log.fetch(from, sarama.ReadCommitted, fetchBytes, 0)
 		if err != nil {
 			return err
 		}
@@ -104,10 +105,7 @@ func (log partitionLog) scan(from, end int64, visit func(StoredRecord) bool) err
 
 // stored copies the record, so that keeping it does not keep the whole fetch.
 func (log partitionLog) stored(batch *sarama.RecordBatch, record *sarama.Record) StoredRecord {
-	timestamp := batch.FirstTimestamp.Add(record.TimestampDelta)
-	if batch.LogAppendTime {
-		timestamp = batch.MaxTimestamp
-	}
+	timestamp := timestampOf(batch, record)
 	stored := StoredRecord{Offset: batch.FirstOffset + record.OffsetDelta, Record: Record{
 		Key:          bytes.Clone(record.Key),
 		Value:        bytes.Clone(record.Value),
@@ -120,6 +118,13 @@ func (log partitionLog) stored(batch *sarama.RecordBatch, record *sarama.Record)
 		stored.Headers = append(stored.Headers, Header{bytes.Clone(header.Key), bytes.Clone(header.Value)})
 	}
 	return stored
+}
+
+func timestampOf(batch *sarama.RecordBatch, record *sarama.Record) time.Time {
+	if batch.LogAppendTime {
+		return batch.MaxTimestamp
+	}
+	return batch.FirstTimestamp.Add(record.TimestampDelta)
 }
 
 // An abortTracker follows aborted transactions through one fetch.

@@ -49,17 +49,32 @@ func (h *health) avoided() map[string]bool { return *h.snapshot.Load() }
 func (h *health) report(address string, now time.Time) (backAt time.Time) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	b := h.watched(address)
+	b.troubledAt = now
+	return b.backAt
+}
+
+// probe has a broker avoided only if it turns out not to answer. The address may
+// be empty.
+func (h *health) probe(address string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if address != "" {
+		h.watched(address)
+	}
+}
+
+func (h *health) watched(address string) *brokerHealth {
 	b := h.brokers[address]
 	if b == nil {
 		b = &brokerHealth{}
 		h.brokers[address] = b
 	}
-	b.troubledAt = now
 	if !b.probing {
 		b.probing = true
 		h.tasks.start(func(ctx context.Context) { h.probeUntilUp(ctx, address, b) })
 	}
-	return b.backAt
+	return b
 }
 
 func (h *health) probeUntilUp(ctx context.Context, address string, b *brokerHealth) {

@@ -241,12 +241,16 @@ func (l *lane) prepareFlight(topic *Topic, now time.Time) (*link, *Error) {
 
 // windowBytes keeps any batch that sarama forms within the topic's limit, with
 // room for a codec that makes data larger.
-func (l *lane) windowBytes(topic *Topic, now time.Time) int64 {
+func (e *Engine) windowBytes(topic *Topic) int64 {
 	limit := int64(assumedMaxMessageBytes)
 	if topic.Config != nil {
 		limit = topic.Config.MaxMessageBytes
 	}
-	window := min(l.engine.settings.BatchSize, limit-limit/16-2*batchHeaderSize)
+	return min(e.settings.BatchSize, limit-limit/16-2*batchHeaderSize)
+}
+
+func (l *lane) windowBytes(topic *Topic, now time.Time) int64 {
+	window := l.engine.windowBytes(topic)
 	if now.After(l.cautiousUntil) {
 		l.sizeCap, l.oneRunAtATime = 0, false
 	}
@@ -280,10 +284,14 @@ func (l *lane) lingering(window int64, now time.Time) bool {
 
 // noteFailure counts a failed attempt and sets the pause before the next.
 func (l *lane) noteFailure(err error, now time.Time) {
-	const longestPauseAtLeast = 400 * time.Millisecond
 	l.failures, l.lastFailure = l.failures+1, err
-	first := l.engine.settings.RetryBackoff
-	doubled := max(first, time.Millisecond) << min(l.failures-1, 10)
-	l.retryAt = now.Add(min(doubled, max(4*first, longestPauseAtLeast)))
+	l.retryAt = now.Add(l.engine.retryPause(l.failures))
 	l.engine.view.nudge()
+}
+
+func (e *Engine) retryPause(failures int) time.Duration {
+	const longestPauseAtLeast = 400 * time.Millisecond
+	first := e.settings.RetryBackoff
+	doubled := max(first, time.Millisecond) << min(failures-1, 10)
+	return min(doubled, max(4*first, longestPauseAtLeast))
 }

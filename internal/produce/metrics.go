@@ -23,6 +23,7 @@ type metrics struct {
 	duration [acksLevels]prometheus.Observer
 	queued   [acksLevels]prometheus.Observer
 	wireMetrics
+	transactions [outcomes]prometheus.Counter
 
 	mu     sync.RWMutex
 	topics map[string]*topicCounters
@@ -54,6 +55,13 @@ func newMetrics(registry prometheus.Registerer, v *view) *metrics {
 		"Time from a request's records being decoded until each has its outcome, for requests that were queued.")
 	m.queued = durationByLevel(factory, "ackgate_queue_duration_seconds",
 		"Time that a request's records for one partition waited in the proxy, until the last went to a producer or was given up.")
+	transactions := factory.NewCounterVec(prometheus.CounterOpts{
+		Name: "ackgate_transactions_total",
+		Help: "Well-formed atomic and keyed requests that were not replays, by the outcome of their own records.",
+	}, []string{"outcome"})
+	for _, outcome := range []Outcome{Written, NotWritten, Unknown} {
+		m.transactions[outcome] = transactions.WithLabelValues(outcome.String())
+	}
 	m.wireMetrics = newWireMetrics(factory)
 	return m
 }
@@ -86,6 +94,26 @@ func (m *metrics) delivered(d *delivery) {
 		if n > 0 {
 			counters[outcome].Add(float64(n))
 		}
+	}
+}
+
+// transacted counts nothing for a replay, whose records were counted before.
+func (m *metrics) transacted(x *transaction, results []Result, replayed bool) {
+	if replayed {
+		return
+	}
+	outcome := NotWritten
+	if results != nil {
+		outcome = results[0].Outcome
+		m.duration[AcksAll].Observe(time.Since(x.startedAt).Seconds())
+	}
+	m.transactions[outcome].Inc()
+	counts := map[string]int{}
+	for i := range x.Records {
+		counts[x.topicOf(i)]++
+	}
+	for topic := range x.topics {
+		m.counters(topic)[AcksAll]()[outcome].Add(float64(counts[topic]))
 	}
 }
 

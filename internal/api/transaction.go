@@ -1,0 +1,90 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"ackgate/internal/decode"
+	"ackgate/internal/produce"
+)
+
+// Writes that go in a Kafka transaction: those with an Idempotency-Key, atomic
+// ones, and POST /transactions.
+
+// transactionOverhead is the memory for a record in a transaction, beyond the usual.
+const transactionOverhead = 128
+
+func readTransaction(w *write) (records []produce.Record, err error) {
+	w.options, err = decode.WriteQuery(w.request.URL.RawQuery)
+	body, err := w.readRecordText(err)
+	if err != nil {
+		return nil, err
+	}
+	if records, w.topics, err = decode.Transaction(body, !w.hasEnvelope, &w.options, w.limits()); err != nil {
+		return nil, err
+	}
+	if w.options.HasAtomic && !w.options.Atomic {
+		return nil, newProblem(invalidRequest, "a transaction is always atomic; leave atomic out, or send each topic's records to /topics/{topic}/records")
+	}
+	w.options.Atomic = true
+	for i, topic := range w.topics {
+		if i > 0 && topic == w.topics[i-1] {
+			continue
+		}
+		if p := w.server.authorizeTopic(writesTopic, w.client, topic); p != nil {
+			p.detail = fmt.Sprintf("records[%d]: %s", i, p.detail)
+			return nil, p
+		}
+	}
+	return records, nil
+}
+
+// readKey refuses a key that would not be honoured, since its caller counts on it.
+func (w *write) readKey() (err error) {
+	values, asked := w.request.Header["Idempotency-Key"]
+	switch {
+	case w.dialect != nativeDialect && (asked || w.options.HasAtomic):
+		return newProblem(invalidRequest, "this route honours neither Idempotency-Key nor atomic, so a repeat would be written again; remove that, or send to /topics/{topic}/records")
+	case !asked:
+	case w.server.settings.Receipts == nil:
+		return newProblem(invalidRequest, "this proxy does not honour Idempotency-Key, so a repeat would be written again; remove the header, or start ackgate with --idempotency-topic")
+	default:
+		w.key, err = decode.IdempotencyKey(values)
+	}
+	return err
+}
+
+func (w *write) inTransaction() bool { return w.key != "" || w.options.Atomic }
+
+// transactionAcks is all, whatever the defaults are.
+func (w *write) transactionAcks() (produce.Acks, *problem) {
+	if w.options.HasAcks && w.options.Acks != produce.AcksAll {
+		return w.options.Acks, newProblem(invalidRequest, "acks is %s, and Idempotency-Key, atomic and /transactions need acks=all; ask for that, or leave acks out", w.options.Acks)
+	}
+	return produce.AcksAll, nil
+}
+
+// prepareTransaction comes before tracing adds its headers, which differ in a repeat.
+func (w *write) prepareTransaction(records []produce.Record, deadline time.Time) (sender, error) {
+	t := produce.Transaction{Topics: w.topics, Records: records, Deadline: deadline}
+	if t.Topics == nil {
+		t.Topics = []string{w.topic}
+	}
+	if w.key != "" {
+		var client string
+		if w.client != nil {
+			client = w.client.Name
+		}
+		t.Guard = w.server.settings.Receipts.Guard(client, w.key, t.Topics, records)
+	}
+	if w.options.Atomic {
+		w.topics = t.Topics
+	}
+	return func(ctx context.Context) (results []produce.Result, err *produce.Error) {
+		if results, w.replayed, err = w.server.kafka.Transact(ctx, t); w.replayed {
+			w.writer.Header().Set("Idempotent-Replayed", "true")
+		}
+		return results, err
+	}, w.reserve(transactionOverhead * int64(len(records)))
+}
