@@ -1,0 +1,132 @@
+package dialects
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"ackgate/test/fakekafka"
+	"ackgate/test/proxytest"
+)
+
+func (r rig) dial() net.Conn {
+	r.t.Helper()
+	conn, err := net.Dial("tcp", strings.TrimPrefix(r.URL, "http://"))
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	r.t.Cleanup(func() { _ = conn.Close() })
+	if err := conn.SetDeadline(time.Now().Add(proxytest.Patience)); err != nil {
+		r.t.Fatal(err)
+	}
+	return conn
+}
+
+// flushChunk sends 2,000 records as Fluent Bit does, all before it reads, and
+// checks that the answer fits its buffer.
+func (r rig) flushChunk(path, contentType, members string) (answer *proxytest.Answer, values []string) {
+	r.t.Helper()
+	var records []string
+	for i := range 2000 {
+		values = append(values, fmt.Sprintf(`{"@timestamp":"2026-03-01T10:00:00.000000123Z","log":"disk low %d"}`, i))
+		records = append(records, `{`+members+`"value":`+values[i]+`}`)
+	}
+	body := `{"records":[` + strings.Join(records, ",") + `]}`
+	conn := r.dial()
+	defer conn.Close()
+	if _, err := fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\nUser-Agent: Fluent-Bit\r\nContent-Type: %s\r\n\r\n%s", path, conn.RemoteAddr(), len(body), contentType, body); err != nil {
+		r.t.Fatal(err)
+	}
+	var wire bytes.Buffer
+	response, err := http.ReadResponse(bufio.NewReader(io.TeeReader(conn, &wire)), nil)
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	if answer = r.ReadAnswer(response); wire.Len() >= 3500 || answer.Body == "" {
+		r.t.Errorf("the answer has %d bytes: %s", wire.Len(), answer)
+	}
+	if request, _ := http.NewRequest(http.MethodPost, r.URL+path, nil); strings.HasPrefix(path, "/topics/") {
+		r.CheckAnswer(request, answer)
+	}
+	return answer, values
+}
+
+func TestFluentBitsChunkIsWrittenOnce(t *testing.T) {
+	for _, setting := range []string{"--default-acks=all", "--default-acks=0", strimziStyle} {
+		t.Run(setting, func(t *testing.T) {
+			r := start(t, setting)
+			answer, values := r.flushChunk("/topics/t", v2JSON, `"partition":0,"key":"edge-1",`)
+			var body struct {
+				Offsets []any
+				Omitted int `json:"offsets_omitted"`
+			}
+			if answer.WantOK().Decode(&body); len(body.Offsets)+body.Omitted != len(values) {
+				t.Errorf("the answer does not account for every record: %s", answer)
+			}
+			proxytest.Eventually(t, "all are stored", func() bool { return r.kafka.PartitionInfo("t", 0).HighWatermark >= int64(len(values)) })
+			for i := range values {
+				values[i] = `<"edge-1">=<` + values[i] + ">"
+			}
+			r.wantLog("t", values...)
+		})
+	}
+}
+
+func TestFluentBitIsToldOfEveryFailureBriefly(t *testing.T) {
+	refusing := func(err *kerr.Error) func(*fakekafka.Cluster) {
+		return func(k *fakekafka.Cluster) { k.Refuse("two", err, -1) }
+	}
+	for name, c := range map[string]struct {
+		arg, policy, path, members string
+		avro                       bool
+		fault                      func(*fakekafka.Cluster)
+		status                     int
+	}{
+		"a missing topic":     {path: "/topics/" + strings.Repeat("n", 249), status: 404},
+		"an illegal topic":    {path: "/topics/" + strings.Repeat("%01", 300), status: 400},
+		"a wrong url_path":    {path: "/kafka/topics/two", status: 404},
+		"a missing partition": {members: `"partition":9,`, status: 422},
+		"avro_http_header":    {avro: true, status: 422},
+		"no credentials":      {policy: oneClient(""), status: 401},
+		"too many records":    {arg: "--max-records=1999", status: 413},
+		"too large a body":    {arg: "--max-body=1KiB", status: 413},
+		"an ACL":              {fault: refusing(kerr.TopicAuthorizationFailed), status: 403},
+		"too few replicas":    {arg: "--retries=0", fault: refusing(kerr.NotEnoughReplicas), status: 503},
+		"a broker's error":    {fault: refusing(kerr.UnknownServerError), status: 502},
+		"a stall":             {arg: "--delivery-timeout=500ms", fault: func(k *fakekafka.Cluster) { k.SetAll(fakekafka.Stalled) }, status: 504},
+	} {
+		t.Run(name, func(t *testing.T) {
+			args, path, contentType := []string{always200}, "/topics/two", v2JSON
+			if c.arg != "" {
+				args = append(args, c.arg)
+			}
+			if c.policy != "" {
+				args = append(args, withPolicy(t, c.policy))
+			}
+			if c.path != "" {
+				path = c.path
+			}
+			if c.avro {
+				contentType = "application/vnd.kafka.avro.v2+json"
+			}
+			r := start(t, args...)
+			if c.fault != nil {
+				c.fault(r.kafka)
+			}
+			if answer, _ := r.flushChunk(path, contentType, c.members); answer.Status != c.status || answer.Message == "" {
+				t.Errorf("want %d, got %d %s", c.status, answer.Status, answer)
+			}
+			r.kafka.SetAll(fakekafka.Up)
+			r.wantValues("two")
+		})
+	}
+}
