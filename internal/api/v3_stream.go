@@ -123,7 +123,13 @@ func (v *v3Stream) readmit() *problem {
 		v.ended = true
 		return newProblem(produce.ShuttingDown, "this proxy is shutting down, and reads no more of the stream; send the rest to another replica")
 	}
-	return v.server.admit(writesTopic, v.exchange, time.Now())
+	known := v.client
+	p := v.server.admit(writesTopic, v.exchange, time.Now())
+	if p != nil && v.client == nil {
+		// What it has written still goes under its name in the log and metrics.
+		v.client = known
+	}
+	return p
 }
 
 // watchForShutdown ends the stream if a shutdown finds it idle. It would otherwise

@@ -150,6 +150,17 @@ func TestAStreamIsRateLimitedAsItGoes(t *testing.T) {
 	r.wantValues("t", "1")
 }
 
+func TestAStreamLosesItsRightsWithItsKey(t *testing.T) {
+	files := pki.Mount(t, map[string]string{"config": oneClient("")})
+	r := start(t, "--config="+files.Path("config"), "--reload-interval=20ms")
+	stream := r.open(v3(1), asClient...).want(200)
+	files.Update(map[string]string{"config": strings.Replace(oneClient(""), "9f86", "0000", 1)})
+	r.WaitMetric(`ackgate_reloads_total{result="success",what="policy"}`, 1)
+	stream.send(v3(2)).want(40101).close().wantEnd()
+	r.wantValues("t", "1")
+	r.WaitMetric(`ackgate_client_records_total{client="a",outcome="written"}`, 1)
+}
+
 // Left open, the streams would outlast the test's patience.
 func TestAShutdownEndsStreams(t *testing.T) {
 	overBothProtocols(t, func(r rig) {
