@@ -47,16 +47,17 @@ func (d *decoder) respelled() ([]byte, error) {
 
 func (d *decoder) respell() (err error) {
 	r := &d.respelling
-	switch c, start := d.peek(), d.pos; {
-	case c == '{':
+	switch d.peek() {
+	case '{':
 		err = d.respellObject()
-	case c == '[':
+	case '[':
 		err = d.respellArray()
-	case c == '"':
+	case '"':
 		var text rawString
 		text, err = d.string()
 		r.out = appendRespelledString(r.out, text)
 	default:
+		start := d.pos
 		if err = d.skipValue(); err == nil {
 			r.out, err = appendRespelledWord(r.out, d.text[start:d.pos])
 		}

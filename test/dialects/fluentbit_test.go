@@ -76,7 +76,7 @@ func TestFluentBitsChunkIsWrittenOnce(t *testing.T) {
 			for i := range values {
 				values[i] = `<"edge-1">=<` + values[i] + ">"
 			}
-			r.wantLog("t", values...)
+			r.wantLog(values...)
 		})
 	}
 }

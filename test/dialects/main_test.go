@@ -73,8 +73,8 @@ func (r rig) wantValues(topic string, values ...string) {
 	r.WaitMetric("ackgate_buffer_bytes", 0)
 }
 
-// wantLog takes records written as <key>=<value> name:<header>, with null bare.
-func (r rig) wantLog(topic string, want ...string) {
+// wantLog takes the records of t, written as <key>=<value> name:<header>, with null bare.
+func (r rig) wantLog(want ...string) {
 	r.t.Helper()
 	text := func(data []byte) string {
 		if data == nil {
@@ -83,7 +83,7 @@ func (r rig) wantLog(topic string, want ...string) {
 		return "<" + string(data) + ">"
 	}
 	var got []string
-	for _, record := range proxytest.ReadLog(r.t, r.kafka.Addrs(), topic) {
+	for _, record := range proxytest.ReadLog(r.t, r.kafka.Addrs(), "t") {
 		line := text(record.Key) + "=" + text(record.Value)
 		for _, header := range record.Headers {
 			line += fmt.Sprintf(" %s:%s", header.Key, text(header.Value))
@@ -91,7 +91,7 @@ func (r rig) wantLog(topic string, want ...string) {
 		got = append(got, line)
 	}
 	if !slices.Equal(got, want) {
-		r.t.Fatalf("topic %s holds\n%q, want\n%q", topic, got, want)
+		r.t.Fatalf("the log holds\n%q, want\n%q", got, want)
 	}
 	r.WaitMetric("ackgate_buffer_bytes", 0)
 }

@@ -17,7 +17,7 @@ func TestLinesAndEvents(t *testing.T) {
 	r.send("/topics/t/events?key=/user/id", "application/vnd.shop+json", `[{"user":{"id":"u"}},{"user":{"id":7}}]`).WantOK()
 	r.send("/topics/t/events", ndjson, proxytest.Gzip("[1]\n\"a\"\n"), "Content-Encoding", "gzip").WantOK()
 	r.send("/topics/t/events", plainJSON, "{}\n{}\n").WantOK()
-	r.wantLog("t", "<k>=<1.10>", "null=null", `null=<{"records":[1]}>`, `<u>=<{"user":{"id":"u"}}>`, `<7>=<{"user":{"id":7}}>`, "null=<[1]>", `null=<"a">`, "null=<{}>", "null=<{}>")
+	r.wantLog("<k>=<1.10>", "null=null", `null=<{"records":[1]}>`, `<u>=<{"user":{"id":"u"}}>`, `<7>=<{"user":{"id":7}}>`, "null=<[1]>", `null=<"a">`, "null=<{}>", "null=<{}>")
 }
 
 func TestRawBytesAreTheValue(t *testing.T) {
@@ -27,7 +27,7 @@ func TestRawBytesAreTheValue(t *testing.T) {
 	r.send("/topics/t/raw?key_base64=AA&partition=0", plainJSON, proxytest.Gzip("{ not JSON"), "Content-Encoding", "gzip").WantOK()
 	long := strings.Repeat("[", 100_000)
 	r.Send(http.MethodPost, "/topics/t/raw", io.MultiReader(strings.NewReader(long))).WantOK()
-	r.wantLog("t", "<a/b>=<\xff\xfe\x00 \r\n>", "null=<>", "<\x00>=<{ not JSON>", "null=<"+long+">")
+	r.wantLog("<a/b>=<\xff\xfe\x00 \r\n>", "null=<>", "<\x00>=<{ not JSON>", "null=<"+long+">")
 }
 
 const cloudEvent = `{"specversion":"1.0","id":"e-9","source":"/shop","type":"order paid","partitionkey":"u-17","data":{"qty":3}}`
@@ -39,7 +39,7 @@ func TestCloudEventsAreStoredAlikeInEveryMode(t *testing.T) {
 	r.send("/topics/t/events", "application/cloudevents-batch+json", "["+cloudEvent+","+cloudEvent+"]").WantOK()
 	r.send("/topics/t/events", "application/cloudevents-batch+json", "[]").WantOK().WantOutcomes()
 	const stored = `<u-17>=<{"qty":3}> content-type:<application/json> ce_id:<e-9> ce_partitionkey:<u-17> ce_source:</shop> ce_specversion:<1.0> ce_type:<order paid>`
-	r.wantLog("t", slices.Repeat([]string{stored}, 4)...)
+	r.wantLog(slices.Repeat([]string{stored}, 4)...)
 }
 
 func TestBadInputIsNamedAndNothingIsWritten(t *testing.T) {
@@ -53,5 +53,5 @@ func TestBadInputIsNamedAndNothingIsWritten(t *testing.T) {
 	r.send("/topics/t/events", "application/cloudevents+avro", "{}").Want(415, "unsupported_media_type")
 	r.send("/topics/t/events", "text/csv", "a,b").Want(415, "unsupported_media_type", "/raw")
 	r.send("/topics/t/raw?kye=a", "", "x").Want(400, "invalid_request", `"kye"`)
-	r.wantLog("t")
+	r.wantLog()
 }

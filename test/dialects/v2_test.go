@@ -39,7 +39,7 @@ func TestV2WritesThePeersBytes(t *testing.T) {
 		r.send("/topics/t", binary, `{"value_schema":null,"records":[{"key":"","value":"aGk"}]}`).WantOK()
 		want = append(want, "<>=<hi>")
 	}
-	r.wantLog("t", want...)
+	r.wantLog(want...)
 	if got := proxytest.ReadLog(t, r.kafka.Addrs(), "t")[3].Timestamp.UnixMilli(); got != 1772359200000 {
 		t.Errorf("the timestamp is %d", got)
 	}
@@ -112,7 +112,7 @@ func TestV2RefusesBadInputWithThePeersCodes(t *testing.T) {
 				empty.WantAsPeer(422, 422)
 			}
 			r.send("/topics/t?async=soon", v2JSON, oneV2).WantAsPeer(400, 400, "async")
-			r.wantLog("t")
+			r.wantLog()
 		})
 	}
 }

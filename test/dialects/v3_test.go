@@ -48,7 +48,7 @@ func TestV3WritesThePeersBytesAndReports(t *testing.T) {
 	r.send(v3Records, plainJSON+"; charset=ISO-8859-1", "{\"key\":{\"type\":\"STRING\",\"data\":\"\xe9\"},\"value\":{\"type\":\"BINARY\"},\"timestamp\":1772359201}").
 		WantBody(200, `{"error_code":200,"cluster_id":"c1","topic_name":"t","partition_id":0,"offset":1,"timestamp":"2026-03-01T10:00:01Z","key":{"type":"STRING","size":2},"value":{"type":"BINARY","size":-1}}`)
 	r.wantReports(r.Post(v3Records, proxytest.Gzip(`{} {"value":{"type":"BINARY","data":"AA=="}}`), "Content-Encoding", "gzip"), 200, 200)
-	r.wantLog("t", `<u-17>=<{"qty":3}> via:<web> via:null`, "<é>=null", "null=null", "null=<\x00>")
+	r.wantLog(`<u-17>=<{"qty":3}> via:<web> via:null`, "<é>=null", "null=null", "null=<\x00>")
 }
 
 func TestALoneV3RecordHasARealStatusUnlessToldOtherwise(t *testing.T) {
@@ -81,7 +81,7 @@ func TestALoneV3RecordHasARealStatusUnlessToldOtherwise(t *testing.T) {
 			r.Post(v3Records, " ").WantAsPeer(422, 422, "empty")
 			r.send(v3Records, ndjson, v3(1)).WantAsPeer(415, 415)
 			r.send(v3Records, plainJSON+"; charset=utf-16", v3(1)).WantAsPeer(400, 400, "charset")
-			r.wantLog("t")
+			r.wantLog()
 		})
 	}
 }
