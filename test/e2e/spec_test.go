@@ -31,7 +31,7 @@ var provoke = map[string]func(*testing.T) *proxytest.Answer{
 	"invalid_request":        plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Write("t", `{`) }),
 	"forbidden":              plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Get("/topics/t/records") }),
 	"not_found":              plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Get("/nowhere") }),
-	"method_not_allowed":     plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Post("/topics", one) }),
+	"method_not_allowed":     plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Post("/openapi.yaml", one) }),
 	"unknown_topic":          plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Write("u", one) }),
 	"body_too_large":         plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Write("t", one) }, "--max-body=5"),
 	"too_many_records":       plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Write("t", proxytest.Sized(2, 1, "")) }, "--max-records=1"),
