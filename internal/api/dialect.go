@@ -50,6 +50,14 @@ func (s *server) guessDialect(request *http.Request) dialect {
 	return s.dialectByAccept(request)
 }
 
+// fluentBitList is the most bytes of results that Fluent Bit is sent. It reads an
+// answer into 4,096 bytes, and sends its records again if that is too few.
+const fluentBitList = 1200
+
+func (x *exchange) fromFluentBit() bool {
+	return strings.HasPrefix(x.request.UserAgent(), "Fluent-Bit")
+}
+
 func accepted(request *http.Request) string {
 	return strings.ToLower(strings.Join(request.Header.Values("Accept"), ","))
 }

@@ -10,8 +10,8 @@ import (
 	"ackgate/internal/produce"
 )
 
-// appendResults writes lead and the members topic, acks and results. None of their text
-// needs escaping.
+// appendResults writes lead and the members topic, acks and results. None of
+// their text needs escaping.
 func (x *exchange) appendResults(body []byte, lead byte, results []produce.Result) []byte {
 	const envelopeSize, usualResultSize = 48, 64
 	body = slices.Grow(body, envelopeSize+len(x.topic)+usualResultSize*len(results))
@@ -20,7 +20,11 @@ func (x *exchange) appendResults(body []byte, lead byte, results []produce.Resul
 	}
 	body = append(append(body, `"acks":"`...), x.acks...)
 	body = append(body, `","results":[`...)
+	start := len(body)
 	for i := range results {
+		if x.shortList && len(body)-start > fluentBitList {
+			return strconv.AppendInt(append(body, `],"results_omitted":`...), int64(len(results)-i), 10)
+		}
 		result := &results[i]
 		if i > 0 {
 			body = append(body, ',')

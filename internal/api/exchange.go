@@ -55,12 +55,13 @@ type exchange struct {
 	status int
 	topic  string
 	// topics are for the results of an atomic write: one for each, or one for all.
-	topics   []string
-	replayed bool
-	acks     string
-	records  int
-	tally    produce.Count // of the records that were queued
-	problem  *problem
+	topics    []string
+	replayed  bool
+	shortList bool // results stop at fluentBitList
+	acks      string
+	records   int
+	tally     produce.Count // of the records that were queued
+	problem   *problem
 }
 
 // serve gives every route the same request id, guards, metrics and log line.

@@ -32,10 +32,6 @@ var v2Formats = map[string]decode.Format{
 	"application/vnd.kafka.protobuf.v2+json":   decode.Schema,
 }
 
-// fluentBitOffsets is the most bytes of offsets that Fluent Bit is sent. It reads
-// an answer into 4,096 bytes, and sends its records again if that is too few.
-const fluentBitOffsets = 1200
-
 func (s *server) dialectOfV2Write(request *http.Request) dialect {
 	if mediaTypeOf(request).name == strimziText {
 		return strimzi
@@ -58,7 +54,7 @@ func (s *server) writeV2(x *exchange) *problem {
 	w.keepForAnswer(count)
 
 	// Fluent Bit reads only the status, so no setting hides a failure from it.
-	fluentBit := strings.HasPrefix(x.request.UserAgent(), "Fluent-Bit")
+	fluentBit := x.fromFluentBit()
 	offsets := x.appendOffsets(nil, count, results, p, fluentBit)
 	switch x.problem = p; {
 	case p != nil && (fluentBit || !w.hidesFailure(p)):
@@ -118,7 +114,7 @@ func (x *exchange) pathPartition() (partition int32, named bool, p *problem) {
 func (x *exchange) appendOffsets(body []byte, count int, results []produce.Result, p *problem, short bool) []byte {
 	body = append(body, `,"offsets":[`...)
 	listed, explained := 0, false
-	for ; listed < count && (!short || len(body) < fluentBitOffsets); listed++ {
+	for ; listed < count && (!short || len(body) < fluentBitList); listed++ {
 		if listed > 0 {
 			body = append(body, ',')
 		}

@@ -55,6 +55,7 @@ func (s *server) writing(read func(*write) ([]produce.Record, error)) func(*exch
 		if err != nil {
 			return s.inputProblem(err)
 		}
+		x.shortList = !w.hasEnvelope && x.fromFluentBit()
 		results, p := w.deliver(records)
 		w.keepForAnswer(len(results))
 		if p != nil {

@@ -204,8 +204,13 @@ func appendRespelledWord(out, word []byte) ([]byte, error) {
 	if size := math.Abs(number); size == 0 || 1e-3 <= size && size < 1e7 {
 		format = 'f'
 	}
+	precision := -1
+	if number != 0 && math.Abs(number) <= 1e-322 {
+		// Java writes at least two digits, and the nearest ones: 4.9E-324.
+		precision = 1
+	}
 	var room [32]byte
-	digits, exponent, _ := bytes.Cut(strconv.AppendFloat(room[:0], number, format, -1, 64), []byte("e"))
+	digits, exponent, _ := bytes.Cut(strconv.AppendFloat(room[:0], number, format, precision, 64), []byte("e"))
 	if out = append(out, digits...); bytes.IndexByte(digits, '.') < 0 {
 		out = append(out, ".0"...)
 	}
