@@ -24,6 +24,9 @@ type Cluster struct {
 	mu       sync.Mutex
 	rewrites []*func(*kmsg.MetadataResponse)
 	watcher  func(Batch)
+	holdings []*Holding
+
+	lostAnswers sync.Map // its keys are kmsg.Keys
 }
 
 // Batch is one partition's part of a produce request, as a broker received it.

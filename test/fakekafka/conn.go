@@ -35,9 +35,8 @@ func (c *conn) Read(p []byte) (int, error) {
 			continue
 		}
 		kind := requestKind{kmsg.Key(binary.BigEndian.Uint16(frame[4:])), int16(binary.BigEndian.Uint16(frame[6:]))}
-		if kind.key == kmsg.Produce || kind.key == kmsg.Metadata {
-			c.requests.Store(binary.BigEndian.Uint32(frame[8:]), kind)
-		}
+		c.broker.cluster.waitWhileHeld(kind.key)
+		c.requests.Store(binary.BigEndian.Uint32(frame[8:]), kind)
 		if kind.key == kmsg.Produce {
 			c.watch(frame, kind.version)
 		}
@@ -95,8 +94,11 @@ func (c *conn) Write(frame []byte) (int, error) {
 	size, state := len(frame), c.broker.running()
 	if found, ok := c.requests.LoadAndDelete(binary.BigEndian.Uint32(frame[4:])); ok {
 		switch kind := found.(requestKind); {
+		case c.broker.cluster.losesAnswer(kind.key):
+			return size, c.Close()
 		case kind.key == kmsg.Metadata:
 			frame = c.rewriteMetadata(frame, kind.version)
+		case kind.key != kmsg.Produce:
 		case state == Mute:
 			return size, nil
 		default:
