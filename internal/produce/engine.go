@@ -12,7 +12,7 @@
 //	producer.go   one pooled sarama producer
 //	wire.go       its connections, watched to learn what really left
 //
-// A transaction takes transact.go and transactor.go after partition.go.
+// A transaction takes transact.go and transactor*.go after partition.go.
 //
 // It is the only package that names sarama. docs/architecture.md gives the
 // reasons for the design.

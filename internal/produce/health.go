@@ -54,14 +54,22 @@ func (h *health) report(address string, now time.Time) (backAt time.Time) {
 	return b.backAt
 }
 
-// probe has a broker avoided only if it turns out not to answer. The address may
-// be empty.
+// isDown reports whether a broker's last probe failed. One that is avoided may
+// only be slow.
+func (h *health) isDown(address string) bool {
+	if !h.avoided()[address] {
+		return false
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.brokers[address] != nil && h.brokers[address].down
+}
+
+// probe has a broker avoided only if it turns out not to answer.
 func (h *health) probe(address string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if address != "" {
-		h.watched(address)
-	}
+	h.watched(address)
 }
 
 func (h *health) watched(address string) *brokerHealth {

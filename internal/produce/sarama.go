@@ -1,7 +1,6 @@
 package produce
 
 import (
-	"context"
 	"fmt"
 	"time"
 
@@ -84,25 +83,4 @@ func producerConfig(connections *sarama.Config, s Settings, acks Acks) *sarama.C
 	// one stuck partition never blocks the goroutines that all of them share.
 	c.ChannelBufferSize = windowRecords + 2*saramaRetryLimit
 	return &c
-}
-
-// transactorConfig is for a producer whose calls all fail once life has ended.
-func transactorConfig(life context.Context, connections *sarama.Config, s Settings, id string) *sarama.Config {
-	c := producerConfig(connections, s, AcksAll)
-	c.ChannelBufferSize = 64
-	p := &c.Producer
-	// A flush mark's error would fail the transaction.
-	p.Flush.Frequency = 0
-	// One retry finds a leader that has moved, or mends an idle connection.
-	p.Retry.Max = 1
-	p.Transaction.ID, p.Transaction.Timeout = id, s.TransactionTimeout
-	// CONCURRENT_TRANSACTIONS passes in milliseconds, and a coordinator's move in seconds.
-	p.Transaction.Retry.Max = 120
-	p.Transaction.Retry.BackoffFunc = func(retries, _ int) time.Duration {
-		if life.Err() != nil {
-			return 0
-		}
-		return min(time.Millisecond+time.Duration(retries*retries)*time.Millisecond/4, 100*time.Millisecond)
-	}
-	return c
 }

@@ -56,9 +56,13 @@ type Fate struct {
 // speaks of what a read_committed consumer sees. The results are nil if none was
 // sent, and with replayed they are those of an earlier call.
 func (e *Engine) Transact(ctx context.Context, t Transaction) (results []Result, replayed bool, err *Error) {
-	ctx, cancel := e.bound(ctx, t.Deadline)
+	whole, cancel := e.bound(ctx, t.Deadline)
 	defer cancel()
-	x := &transaction{Transaction: t, engine: e, startedAt: time.Now()}
+	// A shutdown ends all but the wait for a commit early, which leaves time to abort.
+	ctx, interrupt := context.WithCancel(whole)
+	defer interrupt()
+	defer context.AfterFunc(e.transactors.closing, interrupt)()
+	x := &transaction{Transaction: t, engine: e, whole: whole, startedAt: time.Now()}
 	defer func() { e.metrics.transacted(x, results, replayed) }()
 	for failures := 0; ; {
 		if t.Guard != nil {
@@ -89,6 +93,7 @@ func (e *Engine) Transact(ctx context.Context, t Transaction) (results []Result,
 type transaction struct {
 	Transaction
 	engine    *Engine
+	whole     context.Context // all of its time
 	startedAt time.Time
 
 	topics      map[string]*Topic // those that were found
@@ -157,17 +162,13 @@ func (x *transaction) attempt(ctx context.Context) (Outcome, *Error) {
 	for i := range x.stretches {
 		partitions = append(partitions, x.stretches[i].partitionID)
 	}
-	// A sick partition's callers wait here, where they hold no producer.
-	if err := x.engine.awaitWritable(ctx, partitions); err != nil {
-		return NotWritten, err
-	}
-	p, err := x.engine.transactors.borrow(ctx)
+	p, err := x.engine.borrowFor(ctx, partitions)
 	if err != nil {
 		return NotWritten, err
 	}
 
 	var fate *Fate
-	failure := p.begin(partitions)
+	failure := p.begin(ctx, partitions)
 	if failure == nil && x.Guard != nil {
 		var offset int64
 		if offset, failure = p.writeNote(ctx, claim); failure == nil {
@@ -184,13 +185,13 @@ func (x *transaction) attempt(ctx context.Context) (Outcome, *Error) {
 		_, failure = p.writeNote(ctx, x.Guard.Receipt(x.results))
 	}
 	if failure == nil && ctx.Err() != nil {
-		failure = &writeFailure{partitions[0], errSilent}
+		failure = &writeFailure{partitions[len(partitions)-1], errSilent}
 	}
 	if failure != nil {
 		p.replace()
 		return NotWritten, x.explain(failure, partitions)
 	}
-	return x.commit(ctx, p, fate)
+	return x.commit(x.whole, p, fate)
 }
 
 // confirmPatience is how long a transaction stays open for a claim to be read back.
@@ -207,35 +208,44 @@ func (x *transaction) confirm(ctx context.Context, offset int64) (*Fate, *writeF
 	return fate, nil
 }
 
-// writeRecords sends a window of each partition at a time, so that no batch that
-// sarama forms outgrows its topic.
+// writeRecords sends a window of each partition at a time, so that no batch
+// outgrows its topic, and no request what a broker takes.
 func (x *transaction) writeRecords(ctx context.Context, p *transactor) *writeFailure {
 	for unsent := slices.Clone(x.stretches); len(unsent) > 0; {
-		var round []int
-		for i := range unsent {
-			s, count := &unsent[i], 0
-			window := x.engine.windowBytes(x.topics[s.topic])
-			for ; count < min(len(s.indexes), windowRecords); count++ {
-				if window -= sizeInBatch(&x.Records[s.indexes[count]]); window < 0 && count > 0 {
-					break
-				}
+		var round []*portion
+		for i, room := 0, int64(largestBatch); i < len(unsent); i++ {
+			next, size := x.nextPortion(unsent[i])
+			if room -= size + batchHeaderSize; room < 0 && i > 0 {
+				break
 			}
-			round, s.indexes = append(round, s.indexes[:count]...), s.indexes[count:]
+			round = append(round, next)
 		}
-		unsent = slices.DeleteFunc(unsent, func(s stretch) bool { return len(s.indexes) == 0 })
-
-		messages := make([]sarama.ProducerMessage, len(round))
-		for at, i := range round {
-			fill(&messages[at], partitionID{x.topicOf(i), x.results[i].Partition}, &x.Records[i], x.startedAt)
-		}
-		if failure := p.write(ctx, messages); failure != nil {
+		if failure := p.write(ctx, round, x.startedAt); failure != nil {
 			return failure
 		}
-		for at, i := range round {
-			x.results[i].Offset = messages[at].Offset
+		for i, written := range round {
+			s := &unsent[i]
+			for at := range written.records {
+				x.results[s.indexes[at]].Offset = written.offset + int64(at)
+			}
+			s.indexes = s.indexes[len(written.records):]
 		}
+		unsent = slices.DeleteFunc(unsent, func(s stretch) bool { return len(s.indexes) == 0 })
 	}
 	return nil
+}
+
+func (x *transaction) nextPortion(s stretch) (next *portion, size int64) {
+	next = &portion{partitionID: s.partitionID}
+	window := x.engine.windowBytes(x.topics[s.topic])
+	for _, i := range s.indexes[:min(len(s.indexes), windowRecords)] {
+		more := sizeInBatch(&x.Records[i])
+		if size+more > window && size > 0 {
+			break
+		}
+		next.records, size = append(next.records, &x.Records[i]), size+more
+	}
+	return next, size
 }
 
 // commit is past the point where silence or an error could mean NotWritten. Only
@@ -301,7 +311,7 @@ func (x *transaction) ending(ctx context.Context, err *Error) *Error {
 	switch {
 	case err == nil || err.Cause == "" || ctx.Err() == nil || err.Code == Timeout || err.Code == Expired:
 		return err
-	case x.engine.tasks.ctx.Err() != nil:
+	case x.engine.transactors.closing.Err() != nil:
 		return errShuttingDown
 	case x.lastSetback != nil && (err.Cause == BrokerSlow || err.Cause == QueueBacklog):
 		// The last attempt may have had only a moment.
@@ -310,28 +320,46 @@ func (x *transaction) ending(ctx context.Context, err *Error) *Error {
 	return (&Batch{Deadline: x.Deadline}).expiry(err, false)
 }
 
-// awaitWritable returns nil once every partition is likely to take a write, and
-// otherwise what it was waiting for when ctx ended.
-func (e *Engine) awaitWritable(ctx context.Context, partitions []partitionID) *Error {
+// borrowFor returns a producer once every partition is likely to take a write, and
+// otherwise what it was waiting for when ctx ended. A sick partition's callers wait
+// here, where they hold no producer.
+func (e *Engine) borrowFor(ctx context.Context, partitions []partitionID) (*transactor, *Error) {
 	for {
-		changed, obstacle := e.changes.next(), e.view.outage.Load()
-		for i := 0; obstacle == nil && i < len(partitions); i++ {
-			obstacle = e.obstacle(partitions[i])
+		changed, obstacle := e.changes.next(), e.firstObstacle(partitions)
+		if obstacle == nil {
+			p, err := e.transactors.borrow(ctx)
+			if err != nil {
+				return nil, err
+			}
+			// The wait for a producer may have been long.
+			if obstacle = e.firstObstacle(partitions); obstacle == nil {
+				return p, nil
+			}
+			e.transactors.giveBack(p)
 		}
-		if obstacle == nil || obstacle.Cause == "" || !pause(ctx, upkeepInterval, changed) {
-			return obstacle
+		if obstacle.Cause == "" || !pause(ctx, upkeepInterval, changed) {
+			return nil, obstacle
 		}
 	}
 }
 
+func (e *Engine) firstObstacle(partitions []partitionID) *Error {
+	obstacle := e.view.outage.Load()
+	for i := 0; obstacle == nil && i < len(partitions); i++ {
+		obstacle = e.obstacle(partitions[i])
+	}
+	return obstacle
+}
+
 func (e *Engine) obstacle(partition partitionID) *Error {
 	topic, gone := e.view.cached(partition.topic)
+	_, slow := e.transactors.slow.Load(partition)
 	switch {
 	case gone != nil:
 		return gone
 	case int(partition.number) >= len(topic.Partitions):
 		return errorf(InvalidRecord, "%s no longer exists; send again", partition)
-	case e.health.avoided()[topic.Partitions[partition.number].address]:
+	case slow, e.health.isDown(topic.Partitions[partition.number].address):
 		return connectionTrouble(fmt.Sprintf("the leader of %s", partition), errSilent)
 	}
 	return topic.obstacle(partition.number, AcksAll)
@@ -344,17 +372,14 @@ func (x *transaction) explain(failure *writeFailure, partitions []partitionID) *
 		x.engine.metrics.kafkaErrors.WithLabelValues(errorName(code)).Inc()
 	}
 	switch {
-	case code == sarama.ErrTopicAuthorizationFailed:
-		// Kafka refuses the whole transaction, and sarama does not say for which topic.
-		topics := map[string]bool{}
-		for _, partition := range partitions {
-			topics[partition.topic] = true
-		}
-		return errorf(NotAuthorized, "Kafka's ACLs refuse this proxy on one of the topics %q; grant its principal Describe and Write there", slices.Sorted(maps.Keys(topics)))
 	case x.engine.transactors.refusal(code) != nil:
 		return x.engine.transactors.refusal(code)
 	case x.Guard != nil && failure.partitionID == partitions[0] && refusesSize(code):
 		return errorf(RecordTooLarge, "the request's receipt is larger than topic %q allows; send fewer records at once, or raise that topic's max.message.bytes", failure.topic)
+	case failure.topic == "" && !fromKafka:
+		return connectionTrouble("the transaction's coordinator", failure.err)
+	case failure.topic == "":
+		return heldUp(BrokerSlow, "Kafka's coordinator did not begin the transaction (%v); check the brokers, and the topic __transaction_state", plainly(failure.err))
 	case !fromKafka || saramaRetries(code) || refusesProducer(code) || endsTransaction(code):
 		x.engine.view.nudge()
 		return setback(failure.partitionID, failure.err)

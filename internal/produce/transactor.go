@@ -3,163 +3,89 @@ package produce
 import (
 	"context"
 	"errors"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/IBM/sarama"
 )
 
-// partitionsPerTransactor is how many partitions it may have used before it is
-// replaced. sarama keeps a goroutine for each.
-const partitionsPerTransactor = 256
+// partitionsPerTransactor is how many partitions it may have used before it takes
+// a new epoch, with which it can forget their sequences.
+const partitionsPerTransactor = 4096
 
-// A transactor is one transactional sarama producer. It has one borrower at a
-// time, whose last call is end or replace.
+// A transactor is one transactional producer. It has one borrower at a time, whose
+// last call is end or replace.
+//
+// It makes its own requests on sarama's connections. Once a transaction of sarama's
+// AsyncProducer has failed, that reads the error without a lock while it overwrites
+// it with others, which is a data race and loses Kafka's reason.
 type transactor struct {
-	pool   *transactors
-	id     string
-	client *transactorClient
-	sarama sarama.AsyncProducer
-	cut    context.CancelFunc // closes its connections, and fails its calls
+	pool        *transactors
+	id          string
+	connections *control
+	coordinator string // its address; empty until it is found
 
-	round   atomic.Pointer[round]
-	reading sync.WaitGroup
-	used    map[partitionID]bool
-	endedAt time.Time
+	producerID int64
+	epoch      int16
+	sequences  map[partitionID]int32 // of each partition's next record
+	// repeated is set when a request may have a copy on its way, which would act on
+	// the next transaction of this epoch.
+	repeated atomic.Bool
+	endedAt  time.Time
 }
 
-// A round is the messages of one write.
-type round struct {
-	unanswered atomic.Int32
-	done       chan *writeFailure // takes the first failure, or nil
-}
-
-// A writeFailure is an error of sarama's, or a wait that was given up.
+// A writeFailure is an error of Kafka's or the network's, or a wait that was given up.
 type writeFailure struct {
-	partitionID
-	err error
+	partitionID // zero if it is the coordinator's
+	err         error
 }
 
-func (r *round) finish(failure *writeFailure) {
-	select {
-	case r.done <- failure:
-	default:
-	}
+func newTransactor(pool *transactors, id string) *transactor {
+	return &transactor{pool: pool, id: id, connections: newControl(pool.engine.control.connector, pool.engine.control.suspect)}
 }
 
-// newTransactor fences an earlier producer with the same id, and aborts the
-// transaction that it left open.
-func newTransactor(ctx context.Context, pool *transactors, id string) (*transactor, error) {
-	life, cut := context.WithCancel(ctx)
-	p := &transactor{pool: pool, id: id, cut: cut, client: newTransactorClient(life, pool.engine, id), used: map[partitionID]bool{}}
-	var err error
-	if p.sarama, err = sarama.NewAsyncProducerFromClient(p.client); err != nil {
-		cut()
-		p.client.closeConnections()
-		return nil, err
-	}
-	p.client.retried.Store(false)
-	p.reading.Go(func() {
-		for range p.sarama.Successes() {
-			if r := p.round.Load(); r.unanswered.Add(-1) == 0 {
-				r.finish(nil)
+// call gives up on a slow broker that turns out not to answer at all. It also asks
+// hopeless, unless that is nil, from time to time.
+func (p *transactor) call(ctx context.Context, address string, hopeless func() bool, use func(*sarama.Broker) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	health, watched := p.pool.engine.health, make(chan struct{})
+	watch := time.AfterFunc(stuckAfter, func() {
+		defer close(watched)
+		for ; ctx.Err() == nil; pause(ctx, probeInterval, nil) {
+			if health.probe(address); health.isDown(address) || hopeless != nil && hopeless() {
+				cancel()
 			}
 		}
 	})
-	p.reading.Go(func() {
-		for failure := range p.sarama.Errors() {
-			p.round.Load().finish(&writeFailure{partitionID{failure.Msg.Topic, failure.Msg.Partition}, failure.Err})
-		}
+	calls := 0
+	err := p.connections.callQuietly(ctx, address, func(broker *sarama.Broker) error {
+		calls++
+		return use(broker)
 	})
-	return p, nil
-}
-
-func (p *transactor) begin(partitions []partitionID) *writeFailure {
-	for _, partition := range partitions {
-		p.used[partition] = true
+	if err != nil && ctx.Err() != nil {
+		err = errSilent
+	} else if err != nil {
+		p.connections.suspect(address)
+		health.probe(address)
 	}
-	if err := p.sarama.BeginTxn(); err != nil {
-		return &writeFailure{partitions[0], err}
+	if cancel(); !watch.Stop() {
+		<-watched
 	}
-	return nil
-}
-
-func (p *transactor) writeNote(ctx context.Context, note Note) (offset int64, _ *writeFailure) {
-	message := make([]sarama.ProducerMessage, 1)
-	fill(&message[0], partitionID{note.Topic, note.Partition}, &note.Record, time.Now())
-	if failure := p.write(ctx, message); failure != nil {
-		return NoOffset, failure
+	if err != nil || calls > 1 {
+		p.repeated.Store(true)
 	}
-	return message[0].Offset, nil
-}
-
-// write returns when Kafka has acknowledged every message. After a failure sarama
-// may still be using them.
-func (p *transactor) write(ctx context.Context, messages []sarama.ProducerMessage) *writeFailure {
-	r := &round{done: make(chan *writeFailure, 1)}
-	r.unanswered.Store(int32(len(messages)))
-	p.round.Store(r)
-	e, leaders := p.pool.engine, map[partitionID]string{}
-	first := partitionID{messages[0].Topic, messages[0].Partition}
-	for i := range messages {
-		if partition := (partitionID{messages[i].Topic, messages[i].Partition}); leaders[partition] == "" {
-			leaders[partition] = e.view.leader(partition)
-		}
-	}
-
-	watch := time.NewTimer(stuckAfter)
-	defer watch.Stop()
-	for sent := 0; ; {
-		var input chan<- *sarama.ProducerMessage
-		var next *sarama.ProducerMessage
-		if sent < len(messages) {
-			input, next = p.sarama.Input(), &messages[sent]
-		}
-		select {
-		case input <- next:
-			sent++
-		case failure := <-r.done:
-			return failure
-		case <-ctx.Done():
-			return &writeFailure{first, errSilent}
-		case <-watch.C:
-			if partition, lost := p.lostBroker(leaders); lost {
-				return &writeFailure{partition, errSilent}
-			}
-			watch.Reset(probeInterval)
-		}
-	}
-}
-
-// lostBroker looks whether a slow write waits for a broker that is gone or no
-// longer leads, which is no reason to keep the producer.
-func (p *transactor) lostBroker(leaders map[partitionID]string) (partitionID, bool) {
-	e, coordinator := p.pool.engine, p.client.coordinatorAddress()
-	e.health.probe(coordinator)
-	avoided := e.health.avoided()
-	for partition, address := range leaders {
-		if e.health.probe(address); avoided[address] || avoided[coordinator] || e.view.leader(partition) != address {
-			return partition, true
-		}
-	}
-	return partitionID{}, false
+	return err
 }
 
 // end commits or aborts, and gives the producer back, whether or not anyone waits
-// for the answer: sarama's calls for that have no deadline.
+// for the answer.
 func (p *transactor) end(commit bool) <-chan error {
-	answer, finish := make(chan error, 1), p.sarama.AbortTxn
-	if commit {
-		finish = p.sarama.CommitTxn
-	}
+	answer := make(chan error, 1)
 	p.pool.apart(p, func(ctx context.Context) {
-		err := finish()
+		err := p.sendEnd(ctx, commit)
 		answer <- err
-		// A request that was repeated may have a copy on its way, which would act on
-		// the next transaction of this epoch.
-		if err != nil || p.client.retried.Load() || len(p.used) > partitionsPerTransactor {
-			p.pool.rebuild(ctx, p)
+		if err != nil || p.repeated.Load() || len(p.sequences) > partitionsPerTransactor {
+			p.pool.build(ctx, p)
 			return
 		}
 		p.endedAt = time.Now()
@@ -168,18 +94,12 @@ func (p *transactor) end(commit bool) <-chan error {
 	return answer
 }
 
-// replace aborts the transaction, by a successor with a higher epoch.
+// replace aborts the transaction, by taking a higher epoch.
 func (p *transactor) replace() {
-	p.cut()
-	p.pool.apart(p, func(ctx context.Context) { p.pool.rebuild(ctx, p) })
+	p.pool.apart(p, func(ctx context.Context) { p.pool.build(ctx, p) })
 }
 
-func (p *transactor) close() {
-	p.cut()
-	p.sarama.AsyncClose()
-	p.reading.Wait()
-	p.client.closeConnections()
-}
+func (p *transactor) close() { p.connections.close() }
 
 // endsTransaction reports whether Kafka's error is about the transaction or its
 // coordinator, so that a new one may succeed.
@@ -187,7 +107,9 @@ func endsTransaction(code sarama.KError) bool {
 	switch code {
 	case sarama.ErrConcurrentTransactions, sarama.ErrInvalidTxnState, sarama.ErrTransactionAbortable, sarama.ErrOperationNotAttempted,
 		sarama.ErrConsumerCoordinatorNotAvailable, sarama.ErrNotCoordinatorForConsumer, sarama.ErrOffsetsLoadInProgress,
-		sarama.ErrTransactionCoordinatorFenced, sarama.ErrNetworkException:
+		sarama.ErrTransactionCoordinatorFenced, sarama.ErrNetworkException,
+		// This one says that the batch is written, but not where.
+		sarama.ErrDuplicateSequenceNumber:
 		return true
 	}
 	return false

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,13 +18,22 @@ import (
 // makes the producer's next transaction wait for that.
 const restAfterEnd = 20 * time.Millisecond
 
+// slowWrite is how long a write may take before its partitions count as slow.
+const slowWrite = 2 * time.Second
+
 // transactors is the pool of transactional producers. They are built when they
 // are first needed.
 type transactors struct {
 	engine *Engine
 	ready  chan *transactor // the longest rested first
 	vacant chan string      // the ids that have no producer
-	ending atomic.Int32     // transactions that are being committed or aborted
+	prefix string           // of every id
+	ids    atomic.Int64     // how many have been made
+	lent   atomic.Int32     // producers whose transactions have not ended
+	slow   sync.Map         // each slow partitionID, with the *transactor that waits for it
+
+	closing context.Context // ends when the Engine begins to close
+	cancel  context.CancelFunc
 
 	building  atomic.Int32
 	lastBuild atomic.Pointer[failedBuild] // nil after a success
@@ -37,13 +47,16 @@ type failedBuild struct {
 func newTransactors(e *Engine) *transactors {
 	size := e.settings.TransactionPoolSize
 	pool := &transactors{engine: e, ready: make(chan *transactor, size), vacant: make(chan string, size)}
+	pool.closing, pool.cancel = context.WithCancel(e.tasks.ctx)
 	// Two processes with one id would fence each other.
-	start := strings.ToLower(rand.Text()[:16])
-	for slot := range size {
-		pool.vacant <- fmt.Sprintf("%s%s-%d", e.settings.TransactionalIDPrefix, start, slot)
+	pool.prefix = e.settings.TransactionalIDPrefix + strings.ToLower(rand.Text()[:16])
+	for range size {
+		pool.vacant <- pool.newID()
 	}
 	return pool
 }
+
+func (pool *transactors) newID() string { return fmt.Sprintf("%s-%d", pool.prefix, pool.ids.Add(1)-1) }
 
 // borrow returns a producer, Kafka's refusal to give one, or what it was waiting
 // for when ctx ended.
@@ -55,6 +68,10 @@ func (pool *transactors) borrow(ctx context.Context) (*transactor, *Error) {
 		}
 		select {
 		case p := <-pool.ready:
+			if pool.lent.Add(1); pool.closing.Err() != nil {
+				pool.giveBack(p)
+				return nil, errShuttingDown
+			}
 			if time.Since(p.endedAt) < restAfterEnd {
 				pool.grow()
 			}
@@ -78,6 +95,18 @@ func (pool *transactors) borrow(ctx context.Context) (*transactor, *Error) {
 	}
 }
 
+// giveBack is for a producer that has begun no transaction.
+func (pool *transactors) giveBack(p *transactor) {
+	pool.apart(p, func(context.Context) { pool.ready <- p })
+}
+
+// mayWaitFor lets one producer wait for a slow partition, which keeps new
+// transactions from it. Others may only while the pool has producers to spare.
+func (pool *transactors) mayWaitFor(partition partitionID, p *transactor) bool {
+	first, _ := pool.slow.LoadOrStore(partition, p)
+	return first == p || len(pool.ready)+len(pool.vacant) > 0
+}
+
 // refusal returns nil unless the error means that no transaction can work.
 func (pool *transactors) refusal(err error) *Error {
 	switch code, _ := errors.AsType[sarama.KError](err); code {
@@ -95,50 +124,53 @@ func (pool *transactors) refusal(err error) *Error {
 func (pool *transactors) grow() {
 	select {
 	case id := <-pool.vacant:
-		pool.engine.tasks.start(func(ctx context.Context) { pool.build(ctx, id) })
+		pool.engine.tasks.start(func(ctx context.Context) { pool.build(ctx, newTransactor(pool, id)) })
 	default:
 	}
 }
 
-func (pool *transactors) build(ctx context.Context, id string) {
+// build makes a producer ready, with a new epoch, or else leaves its place vacant.
+func (pool *transactors) build(ctx context.Context, p *transactor) {
 	pool.building.Add(1)
 	defer pool.building.Add(-1)
-	p, err := newTransactor(ctx, pool, id)
+	err := p.initialise(ctx)
+	if errors.Is(err, sarama.ErrConcurrentTransactions) {
+		// Kafka keeps an id busy until every partition of its last transaction has taken
+		// a marker, which a sick one may not for long. That needs nothing more from here.
+		p.id, p.coordinator = pool.newID(), ""
+		err = p.initialise(ctx)
+	}
 	if err == nil {
 		pool.lastBuild.Store(nil)
 		pool.ready <- p
 		return
 	}
+	p.close()
 	if pool.lastBuild.Swap(&failedBuild{err, time.Now()}) == nil && ctx.Err() == nil {
-		pool.engine.log.Warn("cannot start a transactional producer", zap.String("transactional_id", id), zap.Error(err))
+		pool.engine.log.Warn("cannot start a transactional producer", zap.String("transactional_id", p.id), zap.Error(err))
 	}
 	pause(ctx, buildInterval, nil)
-	pool.vacant <- id
+	pool.vacant <- p.id
 }
 
-func (pool *transactors) rebuild(ctx context.Context, p *transactor) {
-	p.close()
-	pool.build(ctx, p.id)
-}
-
-// apart runs the end of a transaction in the background, or closes its producer if
-// the Engine has been closed.
+// apart runs the end of a loan in the background, or closes its producer if the
+// Engine has been closed.
 func (pool *transactors) apart(p *transactor, end func(context.Context)) {
-	pool.ending.Add(1)
 	if !pool.engine.tasks.start(func(ctx context.Context) {
-		defer pool.ending.Add(-1)
+		defer pool.lent.Add(-1)
 		end(ctx)
 	}) {
 		p.close()
 	}
 }
 
-// settle gives the transactions that are ending a moment, since one that is left
-// open holds consumers back until it times out.
+// settle stops the transactions that have not asked to commit, and gives them all a
+// moment to end, since one that is left open holds consumers back until it times out.
 func (pool *transactors) settle(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	pool.cancel()
+	ctx, cancel := context.WithTimeout(ctx, 1500*time.Millisecond)
 	defer cancel()
-	for pool.ending.Load() > 0 && ctx.Err() == nil {
+	for pool.lent.Load() > 0 && ctx.Err() == nil {
 		pause(ctx, 5*time.Millisecond, nil)
 	}
 }

@@ -107,6 +107,7 @@ func (g *guard) Confirm(ctx context.Context, offset int64) *produce.Fate {
 		}
 		select {
 		case <-changed:
+		case <-g.index.life.Done():
 		case <-ctx.Done():
 			return nil
 		}
