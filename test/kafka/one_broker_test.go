@@ -24,6 +24,7 @@ func TestOneBroker(t *testing.T) {
 		subtest{"large requests", testLargeRequests},
 		subtest{"the topic's rules are checked first", testTopicRules},
 		subtest{"topics are created only on request", testTopicCreation},
+		subtest{"transactions store what plain writes do", testTransactionsStoreTheSameBytes},
 	)
 }
 

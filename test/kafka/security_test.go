@@ -130,6 +130,8 @@ func TestSecuredKafka(t *testing.T) {
 		proxytest.WantValues(t, kafka.Addrs(), "allowed", "1", "1", "1")
 	})
 
+	t.Run("denied transactions", func(t *testing.T) { testDeniedTransactions(t, kafka, scram) })
+
 	t.Run("each mistake has its own message", func(t *testing.T) {
 		for pattern, args := range map[string][]string{
 			"does not speak TLS":             {brokersFlag(kafka), "--kafka-tls"},

@@ -22,6 +22,11 @@ var (
 func TestThreeBrokers(t *testing.T) {
 	runOn(t, threeBrokers,
 		subtest{"ledger", testLedger},
+		subtest{"transactions: the cluster's first, and a later replica", testFirstTransaction},
+		subtest{"transactions: larger than a batch", testLargeTransaction},
+		subtest{"transactions: a stalled coordinator, and too few replicas", testStalledCoordinator},
+		subtest{"transactions: exactly once", testExactlyOnce},
+		subtest{"transactions: doubles without the check", testDoublesWithoutTheCheck},
 		subtest{"two brokers down", testTwoBrokersDown},
 		subtest{"a broker changes its address", testNewAddress},
 	)

@@ -1,0 +1,31 @@
+package once
+
+import (
+	"testing"
+
+	"ackgate/test/fakekafka"
+	"ackgate/test/proxytest"
+)
+
+// The request outlasts the time that a shutdown gives it, with a record in topic a.
+func TestShutdownLeavesNoTransactionOpen(t *testing.T) {
+	t.Parallel()
+	withAndWithoutKey(t, "in mid-write", func(t *testing.T, key string) {
+		r := newRig(t, "--delivery-timeout=200ms")
+		isOpen := func(topic string) bool {
+			info := r.kafka.PartitionInfo(topic, 0)
+			return info.LastStableOffset < info.HighWatermark
+		}
+		r.kafka.Brokers[1].Set(fakekafka.Mute)
+		answer := begin(func() *proxytest.Answer { return r.both(key, patient, "cut short") })
+		proxytest.Eventually(t, "the transaction is open", func() bool { return isOpen("a") && isOpen("b") })
+		r.Stop()
+		r.wantOutcome(answer(), "not_written").Want(503, "shutting_down")
+		for _, topic := range []string{"a", "b", "receipts"} {
+			if isOpen(topic) {
+				t.Fatalf("a transaction is still open in topic %s", topic)
+			}
+		}
+		WantCommitted(t, r.kafka.Addrs(), "a", "first")
+	})
+}
