@@ -1,12 +1,14 @@
-// This program writes each VALUE to Kafka through ackgate, and resends only when
-// that is safe.
+// This program writes the VALUEs to Kafka through ackgate, all or none. Every
+// attempt has the same Idempotency-Key, so a resend cannot double them.
 package main
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"slices"
@@ -21,14 +23,11 @@ const (
 )
 
 var (
-	errNotWritten = errors.New("not written") // the records named are not in Kafka, and never will be
-	errUnknown    = errors.New("unknown")     // a resend could double records
+	errNotWritten = errors.New("not written") // the records are not in Kafka, and never will be
+	errUnknown    = errors.New("unknown")     // a resend with another key could double them
 
-	// transient has the codes of failures that can pass with no change to the record.
-	transient = []string{
-		"body_timeout", "rate_limited", "buffer_full", "not_enough_replicas",
-		"kafka_unavailable", "issuer_unavailable", "shutting_down", "expired", "timeout",
-	}
+	// transient has the statuses of failures that can pass with no change to the request.
+	transient = []int{408, 429, 503, 504}
 
 	client = &http.Client{
 		Timeout:       deadline + 5*time.Second, // so that the answer is not lost
@@ -44,23 +43,18 @@ type answer struct {
 	status int
 	wait   time.Duration // before a resend
 
-	Outcome, Code, Detail string
-	Results               []struct{ Outcome, Code string }
+	Outcome, Detail string
 }
 
-func post(url string, header http.Header, records []record) (answer, error) {
-	body, err := json.Marshal(records)
-	if err != nil {
-		return answer{}, err
-	}
-	request, err := http.NewRequest(http.MethodPost, url, bytes.NewReader(body))
-	if err != nil {
-		return answer{}, err
-	}
-	request.Header = header
+// post gives no Outcome if no answer of ackgate's came.
+func post(request *http.Request, body []byte) answer {
+	// Without GetBody, net/http cannot resend unseen, which would hide an attempt
+	// that may have been written.
+	request = request.Clone(request.Context())
+	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 	response, err := client.Do(request)
 	if err != nil {
-		return answer{}, err
+		return answer{wait: time.Second, Detail: "no answer: " + err.Error()}
 	}
 	defer response.Body.Close()
 
@@ -68,46 +62,44 @@ func post(url string, header http.Header, records []record) (answer, error) {
 	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
 		a.wait = time.Duration(seconds) * time.Second
 	}
-	err = json.NewDecoder(response.Body).Decode(&a)
-	return a, err
+	if err := json.NewDecoder(response.Body).Decode(&a); err != nil {
+		a.Detail = "an unreadable answer: " + err.Error()
+	}
+	a.Detail = fmt.Sprint(a.status, " ", a.Detail)
+	return a
 }
 
-// send returns nil once every record is written, or else errNotWritten or errUnknown.
+// send returns nil once the records are written, or else errNotWritten or errUnknown.
 func send(baseURL, topic string, records []record) error {
 	url := fmt.Sprintf("%s/topics/%s/records?timeout_ms=%d", strings.TrimSuffix(baseURL, "/"), topic, deadline.Milliseconds())
-	header := http.Header{"Content-Type": {"application/json"}}
+	body, _ := json.Marshal(records) // strings always encode
+	request, err := http.NewRequest(http.MethodPost, url, nil)
+	if err != nil {
+		return fmt.Errorf("%w: %w", errNotWritten, err)
+	}
+	requestKey := rand.Text()
+	request.Header = http.Header{"Content-Type": {"application/json"}, "Idempotency-Key": {requestKey}}
 	if key := os.Getenv("ACKGATE_KEY"); key != "" {
-		header.Set("Authorization", "Bearer "+key)
+		request.Header.Set("Authorization", "Bearer "+key)
 	}
 
-	for attempt := 1; ; attempt++ {
-		a, err := post(url, header, records)
-		canPass := true
-		switch {
-		case err != nil:
-			return fmt.Errorf("%w: %q may be in Kafka: no answer: %w", errUnknown, records, err)
-		case a.status/100 == 2:
-			return nil
-		case a.Outcome == "not_written":
-			canPass = slices.Contains(transient, a.Code)
-		case a.Outcome == "partial":
-			var left []record
-			for i, result := range a.Results {
-				if result.Outcome == "not_written" {
-					left = append(left, records[i])
-					canPass = canPass && slices.Contains(transient, result.Code)
-				}
-			}
-			records = left
-		default:
-			return fmt.Errorf("%w: %q may be in Kafka: %d %s", errUnknown, records, a.status, a.Detail)
-		}
-
-		if !canPass || attempt == attempts {
-			return fmt.Errorf("%w: %q: %d %s", errNotWritten, records, a.status, a.Detail)
-		}
+	var a answer
+	inDoubt := false
+	for range attempts {
 		time.Sleep(a.wait)
+		if a = post(request, body); a.status/100 == 2 {
+			return nil
+		}
+		if a.Outcome != "not_written" {
+			inDoubt = true // a later not_written speaks only of its own attempt
+		} else if !slices.Contains(transient, a.status) {
+			break
+		}
 	}
+	if inDoubt {
+		return fmt.Errorf("%w: %q may be in Kafka, with Idempotency-Key %s: %s", errUnknown, records, requestKey, a.Detail)
+	}
+	return fmt.Errorf("%w: %q: %s", errNotWritten, records, a.Detail)
 }
 
 func main() {

@@ -5,10 +5,11 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Set;
+import java.util.UUID;
 
 /**
- * Writes each VALUE to Kafka through ackgate, and resends only when that is safe.
- * It sends one record a request, so the outcome is never "partial".
+ * Writes each VALUE to Kafka through ackgate, in a request of its own. Every attempt
+ * at a request has the same Idempotency-Key, so a resend cannot double the record.
  */
 public class Send {
     static final int ATTEMPTS = 5;
@@ -25,43 +26,52 @@ public class Send {
         NotWritten(String message) { super(message); }
     }
 
-    /** The record may be in Kafka, so a resend could double it. */
+    /** The record may be in Kafka, so a resend with another key could double it. */
     static class Unknown extends Exception {
         Unknown(String message) { super(message); }
     }
 
     static void send(String baseUrl, String topic, String value) throws NotWritten, Unknown, InterruptedException {
         var url = URI.create(baseUrl.replaceAll("/$", "") + "/topics/" + topic + "/raw?timeout_ms=" + DEADLINE_MS);
+        String requestKey = UUID.randomUUID().toString();
         var request = HttpRequest.newBuilder(url)
                 .timeout(TIMEOUT)
                 .header("Content-Type", "application/octet-stream")
+                .header("Idempotency-Key", requestKey)
                 .POST(HttpRequest.BodyPublishers.ofString(value));
         String key = System.getenv().getOrDefault("ACKGATE_KEY", "");
         if (!key.isEmpty()) {
             request.header("Authorization", "Bearer " + key);
         }
 
-        for (int attempt = 1; ; attempt++) {
-            HttpResponse<String> response;
+        String answer = "";
+        boolean inDoubt = false;
+        long waitSeconds = 0;
+        for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
+            Thread.sleep(1000 * waitSeconds);
+            int status = 0;
             try {
-                response = CLIENT.send(request.build(), HttpResponse.BodyHandlers.ofString());
+                var response = CLIENT.send(request.build(), HttpResponse.BodyHandlers.ofString());
+                status = response.statusCode();
+                answer = status + " " + response.body().strip();
+                waitSeconds = Long.parseLong(response.headers().firstValue("Retry-After").filter(s -> s.matches("\\d+")).orElse("1"));
             } catch (IOException error) {
-                throw new Unknown("'" + value + "' may be in Kafka: no answer: " + error);
+                answer = "no answer: " + error;
+                waitSeconds = 1;
             }
-            int status = response.statusCode();
             if (status / 100 == 2) {
                 return;
             }
-            String answer = status + " " + response.body().strip();
             if (!answer.contains("\"outcome\":\"not_written\"")) {
-                throw new Unknown("'" + value + "' may be in Kafka: " + answer);
+                inDoubt = true; // a later not_written speaks only of its own attempt
+            } else if (!TRANSIENT.contains(status)) {
+                break;
             }
-            if (!TRANSIENT.contains(status) || attempt == ATTEMPTS) {
-                throw new NotWritten("'" + value + "': " + answer);
-            }
-            String wait = response.headers().firstValue("Retry-After").filter(s -> s.matches("\\d+")).orElse("1");
-            Thread.sleep(1000 * Long.parseLong(wait));
         }
+        if (inDoubt) {
+            throw new Unknown("'" + value + "' may be in Kafka, with Idempotency-Key " + requestKey + ": " + answer);
+        }
+        throw new NotWritten("'" + value + "': " + answer);
     }
 
     public static void main(String[] args) throws InterruptedException {

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Writes each VALUE to Kafka through ackgate, and resends only when that is safe."""
+"""Writes the VALUEs to Kafka through ackgate, all or none.
+
+Every attempt has the same Idempotency-Key, so a resend cannot double them.
+"""
 
 import http.client
 import json
@@ -8,17 +11,15 @@ import sys
 import time
 import urllib.error
 import urllib.request
+import uuid
 from typing import Any
 
 ATTEMPTS = 5
 DEADLINE_MS = 10_000
 TIMEOUT_S = 15  # above the deadline, so that the answer is not lost
 
-# The codes of failures that can pass with no change to the record.
-TRANSIENT = {
-    "body_timeout", "rate_limited", "buffer_full", "not_enough_replicas",
-    "kafka_unavailable", "issuer_unavailable", "shutting_down", "expired", "timeout",
-}
+# The statuses of failures that can pass with no change to the request.
+TRANSIENT = {408, 429, 503, 504}
 
 Json = dict[str, Any]
 
@@ -28,7 +29,7 @@ class NotWritten(Exception):
 
 
 class Unknown(Exception):
-    """Records may be in Kafka, so a resend could double them."""
+    """Records may be in Kafka, so a resend with another key could double them."""
 
 
 def post(url: str, headers: dict[str, str], records: list[Json]) -> tuple[int, int, Json]:
@@ -36,42 +37,43 @@ def post(url: str, headers: dict[str, str], records: list[Json]) -> tuple[int, i
     request = urllib.request.Request(url, json.dumps(records).encode())
     for name, value in headers.items():
         request.add_unredirected_header(name, value)
+    status, wait = 0, ""
     try:
-        response = urllib.request.urlopen(request, timeout=TIMEOUT_S)
-    except urllib.error.HTTPError as refusal:
-        response = refusal
-    with response:
-        wait = response.headers.get("Retry-After", "")
-        return response.status, int(wait) if wait.isdigit() else 1, json.load(response)
+        try:
+            response = urllib.request.urlopen(request, timeout=TIMEOUT_S)
+        except urllib.error.HTTPError as refusal:
+            response = refusal
+        with response:
+            status, wait = response.status, response.headers.get("Retry-After", "")
+            answer = dict(json.load(response))
+    except (OSError, http.client.HTTPException, ValueError, TypeError) as error:
+        answer = {"detail": f"no answer from ackgate: {error}"}
+    return status, int(wait) if wait.isdigit() else 1, answer
 
 
 def send(base_url: str, topic: str, records: list[Json]) -> None:
     """Returns once every record is written, or raises NotWritten or Unknown."""
     url = f"{base_url.rstrip('/')}/topics/{topic}/records?timeout_ms={DEADLINE_MS}"
-    headers = {"Content-Type": "application/json"}
+    request_key = str(uuid.uuid4())
+    headers = {"Content-Type": "application/json", "Idempotency-Key": request_key}
     if key := os.environ.get("ACKGATE_KEY"):
         headers["Authorization"] = f"Bearer {key}"
 
-    for attempt in range(1, ATTEMPTS + 1):
-        try:
-            status, wait, answer = post(url, headers, records)
-        except (OSError, http.client.HTTPException, ValueError) as error:
-            raise Unknown(f"{records} may be in Kafka: no answer: {error}") from error
+    in_doubt, wait = False, 0
+    for _ in range(ATTEMPTS):
+        time.sleep(wait)
+        status, wait, answer = post(url, headers, records)
         if status < 300 and "results" in answer:
             return
+        if answer.get("outcome") != "not_written":
+            in_doubt = True  # a later not_written speaks only of its own attempt
+        elif status not in TRANSIENT:
+            break
 
-        if answer.get("outcome") == "not_written":
-            codes = {answer["code"]}
-        elif answer.get("outcome") == "partial":
-            results = answer["results"]
-            records = [r for r, result in zip(records, results) if result["outcome"] == "not_written"]
-            codes = {result["code"] for result in results if result["outcome"] == "not_written"}
-        else:
-            raise Unknown(f"{records} may be in Kafka: {status} {answer}")
-
-        if not codes <= TRANSIENT or attempt == ATTEMPTS:
-            raise NotWritten(f"{records}: {status} {answer['detail']}")
-        time.sleep(wait)
+    reason = f"{status or '-'} {answer.get('detail', answer)}"
+    if in_doubt:
+        raise Unknown(f"{records} may be in Kafka, with Idempotency-Key {request_key}: {reason}")
+    raise NotWritten(f"{records}: {reason}")
 
 
 def main() -> int:
