@@ -71,7 +71,8 @@ spec:
             failureThreshold: 3
             periodSeconds: 2
             timeoutSeconds: 2
-          # Memory should be at least 2 × --buffer-memory + 128Mi.
+          # Memory should be at least 2 × --buffer-memory + 128Mi, and with
+          # --idempotency-topic 80 bytes more for each of --idempotency-max-keys.
           resources:
             limits:
               memory: 256Mi

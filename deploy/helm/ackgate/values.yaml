@@ -13,6 +13,21 @@ config: {}
 clients: []
 topics: []
 
+# Makes a request with an Idempotency-Key commit once. Off without a topic, which
+# holds the receipts, and which the chart does not create.
+idempotency:
+  topic: ""
+  # How long a key is remembered.
+  window: 1h
+  # Of all replicas together. Every pod holds them all, and gets memory for that.
+  maxKeys: 1000000
+
+# For keyed and atomic requests. What is left out has the program's default.
+#   poolSize: 16
+#   timeout: 10s
+#   idPrefix: ackgate-
+transactions: {}
+
 # Existing Secrets, each mounted at /etc/ackgate-secrets/FOLDER for settings that
 # name a file. Pods take up a changed Secret without being replaced.
 #   FOLDER: name-of-the-secret
@@ -37,6 +52,7 @@ fullnameOverride: ""
 replicaCount: 2
 
 # The memory request and limit are 2 × buffer_memory + 128Mi unless set here.
+# With idempotency.topic, they are 80 bytes more for each of idempotency.maxKeys.
 resources:
   requests:
     cpu: 100m

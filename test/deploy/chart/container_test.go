@@ -17,11 +17,11 @@ const (
 	containerPath = podPath + ".containers.0"
 )
 
-// secrets are the existing Secrets that testdata/everything.yaml refers to. Two
+// secrets are the existing Secrets that testdata/everything.yaml refers to. Three
 // of the variables try to overrule what the pod's spec was derived from.
 var secrets = map[string]map[string]string{
 	"otlp":  {"headers": "authorization=test-token"},
-	"extra": {"ACKGATE_CLIENT_ID": "from-secret", "ACKGATE_BUFFER_MEMORY": "8GiB", "ACKGATE_DRAIN_DELAY": "1h"},
+	"extra": {"ACKGATE_CLIENT_ID": "from-secret", "ACKGATE_BUFFER_MEMORY": "8GiB", "ACKGATE_DRAIN_DELAY": "1h", "ACKGATE_IDEMPOTENCY_MAX_KEYS": "900000000"},
 }
 
 type probe struct{ HTTPGet struct{ Path, Port string } }

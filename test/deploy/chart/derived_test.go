@@ -84,8 +84,8 @@ func TestChartRefusesWhatTheProgramCannotRead(t *testing.T) {
 
 func TestSecretCannotOverruleWhatThePodWasSizedFor(t *testing.T) {
 	c := settings(t, render(t, everything))
-	if c.ClientID != "from-secret" || c.BufferMemory != 100_000_000 || c.DrainDelay != 200*time.Millisecond {
-		t.Errorf("want the Secret's client id, and the chart's buffer and drain delay; got %+v", c)
+	if c.ClientID != "from-secret" || c.BufferMemory != 100_000_000 || c.DrainDelay != 200*time.Millisecond || c.IdempotencyMaxKeys != 2_000_000 {
+		t.Errorf("want the Secret's client id, and the chart's buffer, drain delay and limit of keys; got %+v", c)
 	}
 }
 
@@ -123,7 +123,7 @@ func TestChangedSettingReplacesThePods(t *testing.T) {
 		return toJSON(t, at(render(t, append([]string{someBrokers}, args...)...).one(t, "Deployment"), "spec.template"))
 	}
 	before := pod()
-	for change, replaces := range map[string]bool{"brokers=other:9092": true, "config.linger=5ms": true, "config.drain_delay=4.5s": true, "replicaCount=3": false, "clients[0].name=shop": false} {
+	for change, replaces := range map[string]bool{"brokers=other:9092": true, "config.linger=5ms": true, "config.drain_delay=4.5s": true, "idempotency.topic=r": true, "transactions.poolSize=2": true, "replicaCount=3": false, "clients[0].name=shop": false} {
 		if got := pod("--set="+change) != before; got != replaces {
 			t.Errorf("%s changes the pod's template: %t, want %t", change, got, replaces)
 		}

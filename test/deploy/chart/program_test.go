@@ -31,6 +31,7 @@ func TestRenderedContainerStartsTheProgram(t *testing.T) {
 		}))
 		defer collector.Close()
 		kafka := fakekafka.Start(t, 2)
+		kafka.AddTopic("receipts", 2)
 		all := render(t, everything, "--set=brokers={"+strings.Join(kafka.Addrs(), ",")+"}",
 			"--set=env[0].name=OTEL_EXPORTER_OTLP_ENDPOINT,env[0].value="+collector.URL)
 
@@ -41,6 +42,11 @@ func TestRenderedContainerStartsTheProgram(t *testing.T) {
 		if got := p.Metric("ackgate_buffer_limit_bytes"); got != 100_000_000 {
 			t.Errorf("the buffer has %v bytes, not those that the memory limit was derived from", got)
 		}
+		kafka.AddTopic("payments", 1)
+		for range 2 {
+			p.Write("payments", `{"value": 8}`, "Idempotency-Key", "k").WantOK()
+		}
+		p.WaitMetric("ackgate_idempotency_replays_total", 1)
 		// Stopping exports the last spans.
 		p.Stop()
 		if got := authorization.Load(); got != "test-token" {

@@ -40,6 +40,17 @@ func TestMistakesAreRefusedByName(t *testing.T) {
 		`podDisruptionBudget: {maxUnavailable: half}`:   "maxUnavailable",
 		`autoscaling: {enabled: true, minReplicas: 11}`: "autoscaling.minReplicas",
 
+		`idempotency: {enabled: true}`:                       "enabled",
+		`idempotency: {topic: "a b"}`:                        "topic",
+		`idempotency: {topic: ".."}`:                         "topic",
+		`idempotency: {topic: r, maxKeys: 0}`:                "maxKeys",
+		`idempotency: {topic: r, window: 1d}`:                "idempotency.window",
+		`transactions: {poolSize: 1025}`:                     "poolSize",
+		`transactions: {timeout: 999ms}`:                     "transactions.timeout",
+		`transactions: {idPrefix: ""}`:                       "idPrefix",
+		`config: {idempotency_topic: r}`:                     "idempotency.topic",
+		`env: [{name: ACKGATE_IDEMPOTENCY_TOPIC, value: r}]`: "idempotency.topic",
+
 		`config: {linger: {ms: 5}}`:                        "linger",
 		`config: {brokers: "a:1"}`:                         "use the value brokers",
 		`config: {listen: ":80"}`:                          "service.port",

@@ -3,18 +3,20 @@ Takes the flags. The 10 s cover answering the last requests and closing, with
 room to spare on a busy node.
 */}}
 {{- define "ackgate.gracePeriod" -}}
-  {{- $drain := include "ackgate.nanoseconds" (dict "key" "drain_delay" "text" .drain_delay "least" "0s") -}}
-  {{- $delivery := include "ackgate.nanoseconds" (dict "key" "delivery_timeout" "text" .delivery_timeout "least" "1ms") -}}
+  {{- $drain := include "ackgate.nanoseconds" (dict "key" "config.drain_delay" "text" .drain_delay "least" "0s") -}}
+  {{- $delivery := include "ackgate.nanoseconds" (dict "key" "config.delivery_timeout" "text" .delivery_timeout "least" "1ms") -}}
   {{- div (add $drain $delivery 999999999) 1000000000 | add 10 -}}
 {{- end -}}
 
 {{/*
 Takes the flags and the value resources. The buffer counts twice because a batch
-is copied to be sent. Where one of request and limit is given, the other is
-chosen so that the request never exceeds the limit.
+is copied to be sent, and a key counts as the program's receipts.BytesPerKey.
+Where one of request and limit is given, the other is chosen so that the request
+never exceeds the limit.
 */}}
 {{- define "ackgate.resources" -}}
-  {{- $mebibytes := div (include "ackgate.bufferBytes" .flags.buffer_memory | mul 2 | add 1048575) 1048576 | add 128 -}}
+  {{- $index := .flags.idempotency_max_keys | default 0 | mul 80 -}}
+  {{- $mebibytes := div (include "ackgate.bufferBytes" .flags.buffer_memory | mul 2 | add $index 1048575) 1048576 | add 128 -}}
   {{- $requests := .resources.requests | default dict | deepCopy -}}
   {{- $limits := .resources.limits | default dict | deepCopy -}}
   {{- if not $limits.memory -}}

@@ -4,7 +4,7 @@
 {{- end -}}
 
 {{/*
-Takes a setting's key, its text and the least time allowed, and gives nanoseconds.
+Takes a value's path as key, its text and the least time allowed, and gives nanoseconds.
 
 dateModify calls Go's time.ParseDuration, as the program does, but hides an
 error by adding nothing. Appending 1ns tells that from a true zero.
@@ -16,7 +16,7 @@ error by adding nothing. Appending 1ns tells that from a true zero.
   {{- $readable := and (regexMatch `[smh]$` $text) (ne (dateModify (print $text "1ns") $epoch).UnixNano 0) -}}
   {{- $time := dateModify $text $epoch -}}
   {{- if or (not $readable) ($time.Before (dateModify .least $epoch)) ($time.After (dateModify "24h" $epoch)) -}}
-    {{- fail (printf "config.%s cannot be %q: use a time from %s to 24h, with a unit, such as 250ms or 1m30s" .key .text .least) -}}
+    {{- fail (printf "%s cannot be %q: use a time from %s to 24h, with a unit, such as 250ms or 1m30s" .key .text .least) -}}
   {{- end -}}
   {{- $time.UnixNano -}}
 {{- end -}}

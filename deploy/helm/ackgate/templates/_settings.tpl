@@ -16,6 +16,12 @@ can make the program disagree with the ports, grace period or memory.
     "brokers" "use the value brokers"
     "clients" "use the value clients"
     "topics" "use the value topics"
+    "idempotencytopic" "use the value idempotency.topic"
+    "idempotencywindow" "use the value idempotency.window"
+    "idempotencymaxkeys" "use the value idempotency.maxKeys"
+    "transactionpoolsize" "use the value transactions.poolSize"
+    "transactiontimeout" "use the value transactions.timeout"
+    "transactionalidprefix" "use the value transactions.idPrefix"
     "listen" "the pod listens on 8080, and service.port chooses what callers use"
     "adminlisten" "the probes need it on 8081"
     "config" "the chart writes that file from the value config"
@@ -49,12 +55,30 @@ can make the program disagree with the ports, grace period or memory.
 
   {{- /* Left unset, delivery_timeout drops to fit max_delivery_timeout. */ -}}
   {{- $longestText := dig "max_delivery_timeout" "2m" $file -}}
-  {{- $longest := include "ackgate.nanoseconds" (dict "key" "max_delivery_timeout" "text" $longestText "least" "1ms") | int64 -}}
+  {{- $longest := include "ackgate.nanoseconds" (dict "key" "config.max_delivery_timeout" "text" $longestText "least" "1ms") | int64 -}}
   {{- if not (hasKey $given "deliverytimeout") -}}
     {{- $_ := set $flags "delivery_timeout" (ternary $longestText "20s" (lt $longest 20000000000)) -}}
   {{- end -}}
-  {{- if gt (include "ackgate.nanoseconds" (dict "key" "delivery_timeout" "text" $flags.delivery_timeout "least" "1ms") | int64) $longest -}}
+  {{- if gt (include "ackgate.nanoseconds" (dict "key" "config.delivery_timeout" "text" $flags.delivery_timeout "least" "1ms") | int64) $longest -}}
     {{- fail (printf "config.delivery_timeout (%s) is longer than config.max_delivery_timeout (%s): lower the first or raise the second" $flags.delivery_timeout $longestText) -}}
+  {{- end -}}
+
+  {{- /* A release that asks for none of these gets none, so an older image still starts. */ -}}
+  {{- $keys := .Values.idempotency | default dict -}}
+  {{- if $keys.topic -}}
+    {{- $_ := set $flags "idempotency_topic" $keys.topic -}}
+    {{- $_ = set $flags "idempotency_max_keys" (include "ackgate.text" ($keys.maxKeys | default 1000000)) -}}
+    {{- if hasKey $keys "window" -}}
+      {{- $_ = include "ackgate.nanoseconds" (dict "key" "idempotency.window" "text" (trim $keys.window) "least" "1s") -}}
+      {{- $_ = set $file "idempotency_window" (trim $keys.window) -}}
+    {{- end -}}
+  {{- end -}}
+  {{- $names := dict "poolSize" "transaction_pool_size" "timeout" "transaction_timeout" "idPrefix" "transactional_id_prefix" -}}
+  {{- range $key, $value := .Values.transactions -}}
+    {{- $_ := set $file (get $names $key) (include "ackgate.text" $value) -}}
+  {{- end -}}
+  {{- if hasKey $file "transaction_timeout" -}}
+    {{- $_ := include "ackgate.nanoseconds" (dict "key" "transactions.timeout" "text" $file.transaction_timeout "least" "1s") -}}
   {{- end -}}
 
   {{- if not (or $file.brokers .Values.configSecret (hasKey $given "kafkaproperties")) -}}

@@ -73,7 +73,8 @@ spec:
             {{- with .Values.readinessProbe }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
-          # Memory should be at least 2 × --buffer-memory + 128Mi.
+          # Memory should be at least 2 × --buffer-memory + 128Mi, and with
+          # --idempotency-topic 80 bytes more for each of --idempotency-max-keys.
           resources:
             {{- include "ackgate.resources" (dict "flags" $flags "resources" (.Values.resources | default dict)) | nindent 12 }}
           volumeMounts:

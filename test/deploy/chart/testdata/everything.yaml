@@ -11,6 +11,8 @@ config:
   pprof: true
 clients: []
 topics: [{match: "payments.*", min_acks: all}]
+idempotency: {topic: receipts, window: 30m, maxKeys: 2000000}
+transactions: {poolSize: 4, timeout: 5s, idPrefix: ingest-}
 secretMounts: {kafka: kafka-login}
 configSecret: ""
 image: {repository: registry.example/ackgate, tag: 1234567, pullPolicy: Always}
