@@ -49,6 +49,18 @@ groups:
           description: "{{ $value | humanizePercentage }} of valid writes to {{ $labels.job }} fail."
           runbook: docs/runbook.md#ackgatewritesfailing
 
+      - alert: AckgateKeysUnavailable
+        # The wait lets a new replica read the keys. Without --idempotency-topic there
+        # is no such series.
+        expr: count by (job, namespace) (ackgate_idempotency_ready == 0)
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: ackgate refuses requests with an Idempotency-Key.
+          description: "{{ $value }} replica(s) of {{ $labels.job }} cannot use the receipts topic."
+          runbook: docs/runbook.md#ackgatekeysunavailable
+
       - alert: AckgateReplicaDown
         # When none is up, AckgateDown speaks for all.
         expr: up{job=~".*ackgate.*"} == 0 and on (job, namespace) up{job=~".*ackgate.*"} == 1
@@ -70,6 +82,23 @@ groups:
           summary: Prometheus has no ackgate to scrape.
           description: No target has "ackgate" in its job label, so a stopped proxy would raise no alert.
           runbook: docs/runbook.md#ackgateabsent
+
+      - alert: AckgateRecordsFailing
+        # This also sees failures that are reported inside a 2xx. Never critical, since
+        # a record that its topic refuses counts too, and any caller can send one.
+        expr: |
+          sum by (job, namespace, topic) (rate(ackgate_records_total{outcome=~"not_written|unknown"}[3m]))
+            / sum by (job, namespace, topic) (rate(ackgate_records_total[3m]))
+            > 0.05
+          and
+          sum by (job, namespace, topic) (increase(ackgate_records_total{outcome=~"not_written|unknown"}[3m])) >= 5
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Records sent to ackgate are not being delivered.
+          description: "{{ $value | humanizePercentage }} of records for topic {{ $labels.topic }} fail at {{ $labels.job }}."
+          runbook: docs/runbook.md#ackgaterecordsfailing
 
       - alert: AckgateUnknownOutcomes
         expr: |
@@ -115,6 +144,16 @@ groups:
           summary: The buffer of ackgate is nearly full.
           description: The fullest replica of {{ $labels.job }} uses {{ $value | humanizePercentage }} of its buffer.
           runbook: docs/runbook.md#ackgatebuffernearlyfull
+
+      - alert: AckgateKeysNearLimit
+        expr: max by (job, namespace) (ackgate_idempotency_keys / ackgate_idempotency_keys_limit) > 0.8
+        for: 2m
+        labels:
+          severity: warning
+        annotations:
+          summary: ackgate is running out of room for idempotency keys.
+          description: "{{ $labels.job }} holds {{ $value | humanizePercentage }} of its limit of keys, at which it refuses new ones."
+          runbook: docs/runbook.md#ackgatekeysnearlimit
 
       - alert: AckgateShedding
         # One topic gets half the buffer at most, so this can fire while much is free.

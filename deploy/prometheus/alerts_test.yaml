@@ -296,3 +296,87 @@ tests:
       - {series: 'ackgate_reload_failing{job="ackgate", what="tls"}', values: 0 1 1 0x10}
     alert_rule_test:
       - {alertname: AckgateReloadFailing, eval_time: 8m}
+
+  - name: records that fail inside a 200 fire for their topic, which the status does not show
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_http_requests_total{job="ackgate", method="POST", code="200"}', values: 0+600x10}
+      - {series: 'ackgate_records_total{job="ackgate", topic="orders", outcome="written"}', values: 0+920x10}
+      - {series: 'ackgate_records_total{job="ackgate", topic="orders", outcome="not_written"}', values: 0+40x10}
+      - {series: 'ackgate_records_total{job="ackgate", topic="orders", outcome="unknown"}', values: 0+40x10}
+      - {series: 'ackgate_records_total{job="ackgate", topic="clicks", outcome="written"}', values: 0+900000x10}
+    alert_rule_test:
+      - alertname: AckgateRecordsFailing
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: ackgate, topic: orders}
+            exp_annotations:
+              summary: Records sent to ackgate are not being delivered.
+              description: 8% of records for topic orders fail at ackgate.
+              runbook: docs/runbook.md#ackgaterecordsfailing
+      - {alertname: AckgateWritesFailing, eval_time: 7m}
+
+  - name: a burst, a trickle and a small share of failed records are quiet
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_records_total{job="ackgate", topic="burst", outcome="written"}', values: 0+60x10}
+      - {series: 'ackgate_records_total{job="ackgate", topic="burst", outcome="not_written"}', values: 0 0 600x8}
+      - {series: 'ackgate_records_total{job="ackgate", topic="trickle", outcome="not_written"}', values: 0+1x10}
+      - {series: 'ackgate_records_total{job="ackgate", topic="small", outcome="sent"}', values: 0+960x10}
+      - {series: 'ackgate_records_total{job="ackgate", topic="small", outcome="not_written"}', values: 0+40x10}
+    alert_rule_test:
+      - {alertname: AckgateRecordsFailing, eval_time: 4m}
+      - {alertname: AckgateRecordsFailing, eval_time: 7m}
+
+  - name: one replica that cannot use the receipts topic fires, in its own namespace only
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_idempotency_ready{job="ackgate", namespace="a", instance="1"}', values: 1 0x9}
+      - {series: 'ackgate_idempotency_ready{job="ackgate", namespace="a", instance="2"}', values: 1x10}
+      - {series: 'ackgate_idempotency_ready{job="ackgate", namespace="b", instance="3"}', values: 1x10}
+    alert_rule_test:
+      - alertname: AckgateKeysUnavailable
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: ackgate, namespace: a}
+            exp_annotations:
+              summary: ackgate refuses requests with an Idempotency-Key.
+              description: 1 replica(s) of ackgate cannot use the receipts topic.
+              runbook: docs/runbook.md#ackgatekeysunavailable
+
+  - name: a new replica that reads the keys, and an installation without them, are quiet
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_idempotency_ready{job="ackgate", instance="new"}', values: 0 0 0 1x7}
+      - {series: 'ackgate_kafka_up{job="keyless-ackgate"}', values: 1x10}
+    alert_rule_test:
+      - {alertname: AckgateKeysUnavailable, eval_time: 2m30s}
+      - {alertname: AckgateKeysUnavailable, eval_time: 8m}
+
+  - name: keys near the lowest limit of any replica fire
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_idempotency_keys{job="ackgate", instance="1"}', values: 900x5}
+      - {series: 'ackgate_idempotency_keys_limit{job="ackgate", instance="1"}', values: 1000x5}
+      - {series: 'ackgate_idempotency_keys{job="ackgate", instance="2"}', values: 900x5}
+      - {series: 'ackgate_idempotency_keys_limit{job="ackgate", instance="2"}', values: 5000x5}
+    alert_rule_test:
+      - alertname: AckgateKeysNearLimit
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: ackgate}
+            exp_annotations:
+              summary: ackgate is running out of room for idempotency keys.
+              description: ackgate holds 90% of its limit of keys, at which it refuses new ones.
+              runbook: docs/runbook.md#ackgatekeysnearlimit
+
+  - name: keys that every replica holds are not added up, and a brief peak is quiet
+    interval: 1m
+    input_series:
+      - {series: 'ackgate_idempotency_keys{job="ackgate", instance="1"}', values: 750 850 750x4}
+      - {series: 'ackgate_idempotency_keys_limit{job="ackgate", instance="1"}', values: 1000x6}
+      - {series: 'ackgate_idempotency_keys{job="ackgate", instance="2"}', values: 750 850 750x4}
+      - {series: 'ackgate_idempotency_keys_limit{job="ackgate", instance="2"}', values: 1000x6}
+    alert_rule_test:
+      - {alertname: AckgateKeysNearLimit, eval_time: 1m30s}
+      - {alertname: AckgateKeysNearLimit, eval_time: 5m}

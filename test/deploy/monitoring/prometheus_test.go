@@ -52,14 +52,16 @@ const apiKey = "test-key"
 func startStack(t *testing.T) *stack {
 	t.Helper()
 	s := &stack{kafka: fakekafka.Start(t, 3)}
-	// Some metrics exist only with clients, or with an issuer of tokens.
+	// Some metrics exist only with clients, an issuer of tokens or a receipts topic.
+	s.kafka.AddTopic("receipts", 2)
 	issuer := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(issuer.Close)
 	clients := fmt.Sprintf(`clients: [{name: shop, topics: ["*"], key_sha256: "%x"}]`, sha256.Sum256([]byte(apiKey)))
-	s.proxy = proxytest.StartProcess(t, proxytest.Build(t), s.kafka.Flag(), "--jwt-issuer="+issuer.URL, "--jwt-audience=ackgate",
+	s.proxy = proxytest.StartProcess(t, proxytest.Build(t), s.kafka.Flag(), "--jwt-issuer="+issuer.URL, "--jwt-audience=ackgate", "--idempotency-topic=receipts",
 		"--config="+pki.Mount(t, map[string]string{"config.yaml": clients}).Path("config.yaml"))
 	s.proxy.URL = strings.Replace(s.proxy.URL, "://", "://shop:"+apiKey+"@", 1)
 	s.proxy.WaitReady()
+	s.proxy.WaitMetric("ackgate_idempotency_ready", 1)
 
 	folder, address := t.TempDir(), tools.FreeAddress(t)
 	config := filepath.Join(folder, "prometheus.yaml")

@@ -3,6 +3,7 @@
 package monitoring
 
 import (
+	"fmt"
 	"net"
 	"net/http"
 	"strings"
@@ -25,11 +26,15 @@ func (s *stack) exercise(t *testing.T) {
 	records := proxytest.Sized(100, 20_000, "") // enough to cost CPU time and a garbage collection
 	const record = `{"value": 1}`
 
-	for range 2 {
+	for round := range 2 {
 		s.proxy.Write("orders?acks=all", records).WantOK()
 		s.proxy.Write("orders?acks=0", records).Want(http.StatusAccepted, "")
 		s.proxy.Write("orders", "{").Want(http.StatusBadRequest, "invalid_request")
 		s.proxy.Write("thin?timeout_ms=500", record).Want(http.StatusServiceUnavailable, "not_enough_replicas")
+
+		for range 2 {
+			s.proxy.Write("orders", record, "Idempotency-Key", fmt.Sprint("key-", round)).WantOK()
+		}
 
 		s.kafka.Refuse("orders", kerr.NotLeaderForPartition, 1)
 		s.proxy.Write("orders", record).WantOK()
