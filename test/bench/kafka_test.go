@@ -10,19 +10,25 @@ import (
 	"ackgate/test/bench/report"
 )
 
-// BenchmarkApacheKafka shows the cost of going through HTTP at all, beside
-// Kafka's own producer.
-func BenchmarkApacheKafka(b *testing.B) {
+// startKafka returns one broker with the topic t0, until the benchmark ends.
+func startKafka(b *testing.B) *apachekafka.Cluster {
 	kafka, err := apachekafka.Start(apachekafka.Options{FullSpeed: true, Properties: map[string]string{
 		"log.retention.check.interval.ms": "500",
 		"log.initial.task.delay.ms":       "0",
 	}})
 	check(b, err)
-	defer kafka.Close()
+	b.Cleanup(kafka.Close)
 	// The disk holds at most 6 × (32 + 32) MiB, and half a second of records.
 	kafka.CreateTopic(b, "t0", usualLayout.partitions, 1, map[string]string{
 		"retention.bytes": fmt.Sprint(32 << 20), "segment.bytes": fmt.Sprint(32 << 20), "file.delete.delay.ms": "0",
 	})
+	return kafka
+}
+
+// BenchmarkApacheKafka shows the cost of going through HTTP at all, beside
+// Kafka's own producer.
+func BenchmarkApacheKafka(b *testing.B) {
+	kafka := startKafka(b)
 	broker := kafka.Addrs()[0]
 	// The broker is slow until its JVM has compiled the path of a write.
 	for _, records := range requestSizes {

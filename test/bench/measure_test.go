@@ -42,9 +42,11 @@ func (v variant) measure(b *testing.B, brokers string, w workload, seconds int) 
 
 // warm writes to every topic, and goes on for a moment, so that a run does not
 // pay for metadata and connections to brokers.
-func (s *server) warm(w workload) {
+func (s *server) warm(w workload) { s.warmWith(w, min(8, w.connections)) }
+
+func (s *server) warmWith(w workload, connections int) {
 	requests := w.requests(s)
-	callers, hangUp := s.dial(min(8, w.connections))
+	callers, hangUp := s.dial(connections)
 	defer hangUp()
 	end, errs := time.Now().Add(200*time.Millisecond), make([]error, len(callers))
 	var running sync.WaitGroup
