@@ -67,7 +67,7 @@ func (w *write) transactionAcks() (produce.Acks, *problem) {
 
 // prepareTransaction comes before tracing adds its headers, which differ in a repeat.
 func (w *write) prepareTransaction(records []produce.Record, deadline time.Time) (sender, error) {
-	t := produce.Transaction{Topics: w.topics, Records: records, Deadline: deadline}
+	t := produce.Transaction{Topics: w.topics, Records: records, Deadline: deadline, Memory: w.lease}
 	if t.Topics == nil {
 		t.Topics = []string{w.topic}
 	}

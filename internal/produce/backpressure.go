@@ -40,12 +40,16 @@ func (d *delivery) makeRoomForOthers() *Error {
 		return nil
 	}
 	d.stuck = true
-	total := d.Memory.SetAside()
-	alone := total == d.Memory.Size()
-	if !alone && total > e.settings.BufferMemory/8*stuckEighthsOfBuffer && d.departure.CompareAndSwap(wholeInQueue, yielded) {
+	if !e.setAside(d.Memory) && d.departure.CompareAndSwap(wholeInQueue, yielded) {
 		return errStuckShareFull
 	}
 	return nil
+}
+
+// setAside reports whether the memory fits the share for sick partitions.
+func (e *Engine) setAside(memory Memory) bool {
+	total := memory.SetAside()
+	return total == memory.Size() || total <= e.settings.BufferMemory/8*stuckEighthsOfBuffer
 }
 
 func (d *delivery) hasStuckLane() bool {

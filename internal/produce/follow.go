@@ -111,22 +111,20 @@ func (f *following) read(log partitionLog) error {
 			f.next = min(recent, firstOpen)
 		}
 	}
-	var entries []Entry
 	for wait := time.Duration(0); f.refused == nil; wait = followWait {
 		block, err := log.fetch(f.next, sarama.ReadUncommitted, fetchBytes, wait)
 		if err != nil {
 			return err
 		}
-		entries, f.next = appendEntries(entries, block, f.next)
+		var entries []Entry
+		entries, f.next = entriesIn(block, f.next)
 		f.refused = f.follower.Take(entries, f.next, f.next >= block.HighWaterMarkOffset)
-		clear(entries)
-		entries = entries[:0]
 	}
 	return nil
 }
 
-// appendEntries takes the entries from an offset on, and returns the one after them.
-func appendEntries(entries []Entry, block *sarama.FetchResponseBlock, from int64) (_ []Entry, next int64) {
+// entriesIn returns the entries from an offset on, and the offset after them.
+func entriesIn(block *sarama.FetchResponseBlock, from int64) (entries []Entry, next int64) {
 	const markerKeySize, commitMarker = 4, 1 // a version and a type, of 2 bytes each
 	next = from
 	for _, set := range block.RecordsSet {
@@ -163,7 +161,7 @@ func (e *Engine) ValueAt(ctx context.Context, topic string, number int32, offset
 				// Kafka sends the first batch whole, however little is asked for.
 				block, err := partitionLog{broker, e.control.config.Version, partition}.fetch(offset, sarama.ReadUncommitted, 1, 0)
 				if err == nil {
-					entries, _ = appendEntries(nil, block, offset)
+					entries, _ = entriesIn(block, offset)
 				}
 				return err
 			})

@@ -84,3 +84,19 @@ func producerConfig(connections *sarama.Config, s Settings, acks Acks) *sarama.C
 	c.ChannelBufferSize = windowRecords + 2*saramaRetryLimit
 	return &c
 }
+
+// transactorConfig takes the pause after a failed request to the coordinator.
+func transactorConfig(connections *sarama.Config, s Settings, id string, pause func(retries, most int) time.Duration) *sarama.Config {
+	c := producerConfig(connections, s, AcksAll)
+	c.ChannelBufferSize = 64
+	p := &c.Producer
+	// A flush mark's error would fail the transaction.
+	p.Flush.Frequency = 0
+	// transactorClient.Leader ends the retries well before this.
+	p.Retry.Max = 10 * leadersPerTransaction
+	p.Transaction.ID, p.Transaction.Timeout = id, s.TransactionTimeout
+	// About two seconds. The last transaction's markers take milliseconds, unless one
+	// of its partitions is sick.
+	p.Transaction.Retry.Max, p.Transaction.Retry.BackoffFunc = 32, pause
+	return c
+}

@@ -3,7 +3,6 @@ package produce
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -18,6 +17,7 @@ type Transaction struct {
 	Topics   []string
 	Records  []Record
 	Deadline time.Time
+	Memory   Memory
 	// Guard is nil if every call is a new transaction.
 	Guard Guard
 }
@@ -162,13 +162,13 @@ func (x *transaction) attempt(ctx context.Context) (Outcome, *Error) {
 	for i := range x.stretches {
 		partitions = append(partitions, x.stretches[i].partitionID)
 	}
-	p, err := x.engine.borrowFor(ctx, partitions)
+	p, err := x.engine.borrowFor(ctx, partitions, x.Memory)
 	if err != nil {
 		return NotWritten, err
 	}
 
 	var fate *Fate
-	failure := p.begin(ctx, partitions)
+	failure := p.begin(partitions)
 	if failure == nil && x.Guard != nil {
 		var offset int64
 		if offset, failure = p.writeNote(ctx, claim); failure == nil {
@@ -226,7 +226,7 @@ func (x *transaction) writeRecords(ctx context.Context, p *transactor) *writeFai
 		for i, written := range round {
 			s := &unsent[i]
 			for at := range written.records {
-				x.results[s.indexes[at]].Offset = written.offset + int64(at)
+				x.results[s.indexes[at]].Offset = written.messages[at].Offset
 			}
 			s.indexes = s.indexes[len(written.records):]
 		}
@@ -318,51 +318,6 @@ func (x *transaction) ending(ctx context.Context, err *Error) *Error {
 		err = x.lastSetback
 	}
 	return (&Batch{Deadline: x.Deadline}).expiry(err, false)
-}
-
-// borrowFor returns a producer once every partition is likely to take a write, and
-// otherwise what it was waiting for when ctx ended. A sick partition's callers wait
-// here, where they hold no producer.
-func (e *Engine) borrowFor(ctx context.Context, partitions []partitionID) (*transactor, *Error) {
-	for {
-		changed, obstacle := e.changes.next(), e.firstObstacle(partitions)
-		if obstacle == nil {
-			p, err := e.transactors.borrow(ctx)
-			if err != nil {
-				return nil, err
-			}
-			// The wait for a producer may have been long.
-			if obstacle = e.firstObstacle(partitions); obstacle == nil {
-				return p, nil
-			}
-			e.transactors.giveBack(p)
-		}
-		if obstacle.Cause == "" || !pause(ctx, upkeepInterval, changed) {
-			return nil, obstacle
-		}
-	}
-}
-
-func (e *Engine) firstObstacle(partitions []partitionID) *Error {
-	obstacle := e.view.outage.Load()
-	for i := 0; obstacle == nil && i < len(partitions); i++ {
-		obstacle = e.obstacle(partitions[i])
-	}
-	return obstacle
-}
-
-func (e *Engine) obstacle(partition partitionID) *Error {
-	topic, gone := e.view.cached(partition.topic)
-	_, slow := e.transactors.slow.Load(partition)
-	switch {
-	case gone != nil:
-		return gone
-	case int(partition.number) >= len(topic.Partitions):
-		return errorf(InvalidRecord, "%s no longer exists; send again", partition)
-	case slow, e.health.isDown(topic.Partitions[partition.number].address):
-		return connectionTrouble(fmt.Sprintf("the leader of %s", partition), errSilent)
-	}
-	return topic.obstacle(partition.number, AcksAll)
 }
 
 // explain gives a Cause to every failure that another attempt could get past.

@@ -3,35 +3,31 @@ package produce
 import (
 	"context"
 	"errors"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/IBM/sarama"
 )
 
-// partitionsPerTransactor is how many partitions it may have used before it takes
-// a new epoch, with which it can forget their sequences.
-const partitionsPerTransactor = 4096
+const (
+	// partitionsPerTransactor is how many partitions it may have used before it is
+	// renewed. sarama keeps a goroutine for each.
+	partitionsPerTransactor = 256
+	// coordinatorPatience is how long an abort or a commit waits for a coordinator's move.
+	coordinatorPatience = 30 * time.Second
+	// parkingTime is for a failed producer's messages to come to rest; see refusalTap.
+	parkingTime = 200 * time.Millisecond
+)
 
-// A transactor is one transactional producer. It has one borrower at a time, whose
-// last call is end or replace.
-//
-// It makes its own requests on sarama's connections. Once a transaction of sarama's
-// AsyncProducer has failed, that reads the error without a lock while it overwrites
-// it with others, which is a data race and loses Kafka's reason.
+// A transactor is one place in the pool, with a transactional sarama producer. It
+// has one borrower at a time, whose last call is end or replace.
 type transactor struct {
-	pool        *transactors
-	id          string
-	connections *control
-	coordinator string // its address; empty until it is found
-
-	producerID int64
-	epoch      int16
-	sequences  map[partitionID]int32 // of each partition's next record
-	// repeated is set when a request may have a copy on its way, which would act on
-	// the next transaction of this epoch.
-	repeated atomic.Bool
-	endedAt  time.Time
+	pool    *transactors
+	id      string
+	client  *transactorClient // nil while there is no producer
+	sarama  sarama.AsyncProducer
+	reading *sync.WaitGroup
+	endedAt time.Time
 }
 
 // A writeFailure is an error of Kafka's or the network's, or a wait that was given up.
@@ -40,51 +36,79 @@ type writeFailure struct {
 	err         error
 }
 
-func newTransactor(pool *transactors, id string) *transactor {
-	return &transactor{pool: pool, id: id, connections: newControl(pool.engine.control.connector, pool.engine.control.suspect)}
-}
+func newTransactor(pool *transactors, id string) *transactor { return &transactor{pool: pool, id: id} }
 
-// call gives up on a slow broker that turns out not to answer at all. It also asks
-// hopeless, unless that is nil, from time to time.
-func (p *transactor) call(ctx context.Context, address string, hopeless func() bool, use func(*sarama.Broker) error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	health, watched := p.pool.engine.health, make(chan struct{})
-	watch := time.AfterFunc(stuckAfter, func() {
-		defer close(watched)
-		for ; ctx.Err() == nil; pause(ctx, probeInterval, nil) {
-			if health.probe(address); health.isDown(address) || hopeless != nil && hopeless() {
-				cancel()
-			}
+// initialise builds a producer with a new epoch. That fences whatever an earlier
+// one still has on the way, and aborts the transaction that it left open.
+func (p *transactor) initialise(ctx context.Context) error {
+	if dispose := p.detach(); !p.pool.engine.tasks.start(func(context.Context) { dispose() }) {
+		dispose()
+	}
+	client := newTransactorClient(ctx, p.pool.engine, p.id)
+	err := whileCoordinatorIsAway(ctx, func() (err error) {
+		p.sarama, err = sarama.NewAsyncProducerFromClient(client)
+		return err
+	})
+	if err != nil {
+		client.cut()
+		client.closeConnections()
+		return err
+	}
+	client.repeated.Store(false)
+	p.client, p.reading = client, &sync.WaitGroup{}
+	successes, failures := p.sarama.Successes(), p.sarama.Errors()
+	p.reading.Go(func() {
+		for success := range successes {
+			success.Metadata.(*portion).acknowledged()
 		}
 	})
-	calls := 0
-	err := p.connections.callQuietly(ctx, address, func(broker *sarama.Broker) error {
-		calls++
-		return use(broker)
+	p.reading.Go(func() {
+		for failure := range failures {
+			client.fail(partitionID{failure.Msg.Topic, failure.Msg.Partition}, failure.Err)
+		}
 	})
-	if err != nil && ctx.Err() != nil {
-		err = errSilent
-	} else if err != nil {
-		p.connections.suspect(address)
-		health.probe(address)
+	return nil
+}
+
+// detach cuts the producer off, and returns the function that takes it apart.
+func (p *transactor) detach() (dispose func()) {
+	client, producer, reading := p.client, p.sarama, p.reading
+	if p.client = nil; client == nil {
+		return func() {}
 	}
-	if cancel(); !watch.Stop() {
-		<-watched
+	client.cut()
+	return func() {
+		if client.hasFailed() {
+			time.Sleep(parkingTime)
+		}
+		close(client.unparked)
+		producer.AsyncClose()
+		reading.Wait()
+		client.closeConnections()
 	}
-	if err != nil || calls > 1 {
-		p.repeated.Store(true)
+}
+
+func (p *transactor) close() { p.detach()() }
+
+func (p *transactor) begin(partitions []partitionID) *writeFailure {
+	p.client.expect(partitions)
+	if err := p.sarama.BeginTxn(); err != nil {
+		return &writeFailure{err: err}
 	}
-	return err
+	return nil
 }
 
 // end commits or aborts, and gives the producer back, whether or not anyone waits
-// for the answer.
+// for the answer: sarama's calls for that have no deadline.
 func (p *transactor) end(commit bool) <-chan error {
-	answer := make(chan error, 1)
+	answer, finish := make(chan error, 1), p.sarama.AbortTxn
+	if commit {
+		finish = p.sarama.CommitTxn
+	}
 	p.pool.apart(p, func(ctx context.Context) {
-		err := p.sendEnd(ctx, commit)
+		err := whileCoordinatorIsAway(ctx, finish)
 		answer <- err
-		if err != nil || p.repeated.Load() || len(p.sequences) > partitionsPerTransactor {
+		if err != nil || p.client.isSpent() {
 			p.pool.build(ctx, p)
 			return
 		}
@@ -99,20 +123,39 @@ func (p *transactor) replace() {
 	p.pool.apart(p, func(ctx context.Context) { p.pool.build(ctx, p) })
 }
 
-func (p *transactor) close() { p.connections.close() }
+// whileCoordinatorIsAway repeats a call of sarama's, whose own retries last only as
+// long as a transaction's markers may take.
+func whileCoordinatorIsAway(ctx context.Context, call func() error) error {
+	for started := time.Now(); ; {
+		err := call()
+		if code, fromKafka := errors.AsType[sarama.KError](err); err == nil || fromKafka && !coordinatorIsAway(code) {
+			return err
+		}
+		if time.Since(started) > coordinatorPatience || !pause(ctx, nudgeInterval, nil) {
+			return err
+		}
+	}
+}
+
+func coordinatorIsAway(code sarama.KError) bool {
+	switch code {
+	case sarama.ErrConsumerCoordinatorNotAvailable, sarama.ErrNotCoordinatorForConsumer, sarama.ErrOffsetsLoadInProgress,
+		sarama.ErrRequestTimedOut, sarama.ErrNetworkException:
+		return true
+	}
+	return false
+}
 
 // endsTransaction reports whether Kafka's error is about the transaction or its
 // coordinator, so that a new one may succeed.
 func endsTransaction(code sarama.KError) bool {
 	switch code {
-	case sarama.ErrConcurrentTransactions, sarama.ErrInvalidTxnState, sarama.ErrTransactionAbortable, sarama.ErrOperationNotAttempted,
-		sarama.ErrConsumerCoordinatorNotAvailable, sarama.ErrNotCoordinatorForConsumer, sarama.ErrOffsetsLoadInProgress,
-		sarama.ErrTransactionCoordinatorFenced, sarama.ErrNetworkException,
+	case sarama.ErrConcurrentTransactions, sarama.ErrInvalidTxnState, sarama.ErrTransactionAbortable, sarama.ErrTransactionCoordinatorFenced,
 		// This one says that the batch is written, but not where.
 		sarama.ErrDuplicateSequenceNumber:
 		return true
 	}
-	return false
+	return coordinatorIsAway(code)
 }
 
 // plainly keeps a failed login's words, which can quote the proxy's user name,

@@ -137,7 +137,7 @@ func (pool *transactors) build(ctx context.Context, p *transactor) {
 	if errors.Is(err, sarama.ErrConcurrentTransactions) {
 		// Kafka keeps an id busy until every partition of its last transaction has taken
 		// a marker, which a sick one may not for long. That needs nothing more from here.
-		p.id, p.coordinator = pool.newID(), ""
+		p.id = pool.newID()
 		err = p.initialise(ctx)
 	}
 	if err == nil {

@@ -31,9 +31,11 @@ type shard struct {
 
 // A receipt is where a key's results are. Its age counts from its marker.
 type receipt struct {
-	offset   int64
-	toMarker uint32
+	high, low uint32 // the offset, in halves so that the struct needs no padding
+	toMarker  uint32
 }
+
+func (r receipt) offset() int64 { return int64(r.high)<<32 | int64(r.low) }
 
 type claim struct {
 	key       digest
@@ -112,7 +114,7 @@ func (s *shard) decide(marker *produce.Entry, at time.Time) {
 		committed := marker.Commits && c.receiptAt != produce.NoOffset
 		if committed {
 			before := len(s.committed)
-			s.committed[c.key] = receipt{c.receiptAt, uint32(marker.Offset - c.receiptAt)}
+			s.committed[c.key] = receipt{uint32(c.receiptAt >> 32), uint32(c.receiptAt), uint32(marker.Offset - c.receiptAt)}
 			s.index.keys.Add(int64(len(s.committed) - before))
 			s.noteAge(marker.Offset, at)
 		}
@@ -148,7 +150,7 @@ func (s *shard) forget(now time.Time) {
 		horizon, s.ages = s.ages[0].through, s.ages[1:]
 	}
 	if before := len(s.committed); horizon != produce.NoOffset {
-		maps.DeleteFunc(s.committed, func(_ digest, r receipt) bool { return r.offset+int64(r.toMarker) <= horizon })
+		maps.DeleteFunc(s.committed, func(_ digest, r receipt) bool { return r.offset()+int64(r.toMarker) <= horizon })
 		s.index.keys.Add(int64(len(s.committed) - before))
 	}
 	for producer, claims := range s.claimsBy {
@@ -167,7 +169,7 @@ func (s *shard) look(key digest, writer uint64) (receiptAt int64, undecided bool
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if r, found := s.committed[key]; found {
-		return r.offset, false, nil
+		return r.offset(), false, nil
 	}
 	return produce.NoOffset, slices.ContainsFunc(s.claims[key], func(c *claim) bool { return c.writer != writer }), s.changed
 }
