@@ -11,6 +11,10 @@ info:
     - A 2xx means that every record reached that durability.
     - A 4xx or a 503 means that no record is in Kafka and none will arrive. Resending is safe.
     - After a 502 or a 504, `outcome` and `results` say which records to resend.
+    - With an `Idempotency-Key`, resending is always safe: the records are committed once.
+
+    Keyed and atomic writes are Kafka transactions. For them "in Kafka" means visible to a
+    consumer with `isolation.level=read_committed`, and an error speaks only of that attempt.
 
     Field and parameter names match whatever their case, `_` or `-`. An optional
     field that is `null` counts as absent. An unknown or repeated name is a 400.
@@ -53,6 +57,8 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/Acks"}
         - {$ref: "#/components/parameters/Timeout"}
+        - {$ref: "#/components/parameters/Atomic"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
       requestBody:
         required: true
         content:
@@ -69,6 +75,8 @@ paths:
                 value: [{value_text: first}, {value_base64: AP8Q, headers: {source: docs}}]
               record:
                 value: {key: u1, value: {"n": 1}}
+              atomic:
+                value: {atomic: true, records: [{value_text: debit}, {value_text: credit}]}
           application/x-ndjson:
             schema: {$ref: "#/components/schemas/Lines"}
             example: |
@@ -177,6 +185,8 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/Acks"}
         - {$ref: "#/components/parameters/Timeout"}
+        - {$ref: "#/components/parameters/Atomic"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
         - name: key
           in: query
           description: A JSON Pointer to the key in each value, or in each CloudEvent's data, such as `/user/id`.
@@ -233,6 +243,8 @@ paths:
       parameters:
         - {$ref: "#/components/parameters/Acks"}
         - {$ref: "#/components/parameters/Timeout"}
+        - {$ref: "#/components/parameters/Atomic"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
         - {name: key, in: query, description: "The key, as text.", schema: {type: string}}
         - {name: key_base64, in: query, description: "The key, in place of `key`.", schema: {$ref: "#/components/schemas/Base64"}}
         - {name: partition, in: query, schema: {type: integer, format: int32, minimum: 0}}
@@ -245,6 +257,51 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Written"}
         "202": {$ref: "#/components/responses/Sent"}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "405": {$ref: "#/components/responses/MethodNotAllowed"}
+        "408": {$ref: "#/components/responses/BodyTimeout"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/UnsupportedMediaType"}
+        "422": {$ref: "#/components/responses/InvalidRecord"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "500": {$ref: "#/components/responses/InternalError"}
+        "502": {$ref: "#/components/responses/DeliveryFailed"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "504": {$ref: "#/components/responses/DeadlinePassed"}
+  /transactions:
+    parameters:
+      - {$ref: "#/components/parameters/RequestId"}
+    post:
+      operationId: writeTransaction
+      summary: Write records to several topics, all or none
+      description: |
+        The body is as for `/topics/{topic}/records`, and each record names its `topic`. The
+        client needs the right to write every one. All records have the same outcome.
+      parameters:
+        - {name: acks, in: query, description: "Only `all` will do, and it is the default here.", schema: {$ref: "#/components/schemas/AcksAll"}}
+        - {$ref: "#/components/parameters/Timeout"}
+        - {name: atomic, in: query, description: It changes nothing here., schema: {type: boolean, enum: [true]}}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              anyOf:
+                - {$ref: "#/components/schemas/TransactionEnvelope"}
+                - {$ref: "#/components/schemas/TransactionRecordList"}
+                - {$ref: "#/components/schemas/TransactionRecord"}
+            example: {records: [{topic: orders, key: u1, value: {"n": 1}}, {topic: invoices, value: {cents: 250}}]}
+          application/x-ndjson:
+            schema: {$ref: "#/components/schemas/Lines"}
+            example: |
+              {"topic": "orders", "key": "u1", "value": {"n": 1}}
+              {"topic": "invoices", "value": {"cents": 250}}
+      responses:
+        "200": {$ref: "#/components/responses/Committed"}
         "400": {$ref: "#/components/responses/BadRequest"}
         "401": {$ref: "#/components/responses/Unauthenticated"}
         "403": {$ref: "#/components/responses/Forbidden"}
@@ -623,6 +680,22 @@ components:
       in: query
       description: The deadline, at most `--max-delivery-timeout`. If a native envelope names another, that is a 400.
       schema: {type: integer, format: int64, minimum: 1}
+    Atomic:
+      name: atomic
+      in: query
+      description: Commit all the records or none. It needs `acks=all`, which becomes the default. If an envelope says otherwise, that is a 400.
+      schema: {type: boolean}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: |
+        Commit the records once, all or none, however often and to whichever replica the request
+        is sent within `--idempotency-window`. A repeat gets the first results.
+
+        A key is 1 to 255 printable ASCII characters, bare or as a quoted string of RFC 8941, and
+        belongs to its client. It needs `acks=all`, which becomes the default. A proxy without
+        `--idempotency-topic` answers 400, and so do the `v2` and `v3` writes.
+      schema: {type: string, minLength: 1, maxLength: 512, pattern: "^[ -~]+$"}
     Async:
       name: async
       in: query
@@ -667,6 +740,9 @@ components:
       required: true
       schema:
         type: string
+    IdempotentReplayed:
+      description: Present if the results are those of an earlier request with this `Idempotency-Key`, and nothing more was written.
+      schema: {type: string, enum: ["true"]}
     RetryAfter:
       description: Seconds to wait before sending again.
       required: true
@@ -676,6 +752,7 @@ components:
     Written:
       description: Kafka acknowledged every record at the level asked for.
       headers:
+        Idempotent-Replayed: {$ref: "#/components/headers/IdempotentReplayed"}
         X-Request-Id:
           $ref: "#/components/headers/RequestId"
       content:
@@ -683,6 +760,15 @@ components:
           schema:
             $ref: "#/components/schemas/WriteAnswer"
           example: {topic: orders, acks: all, results: [{outcome: written, partition: 2, offset: 41}]}
+    Committed:
+      description: Kafka committed every record.
+      headers:
+        Idempotent-Replayed: {$ref: "#/components/headers/IdempotentReplayed"}
+        X-Request-Id: {$ref: "#/components/headers/RequestId"}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/TransactionAnswer"}
+          example: {acks: all, results: [{outcome: written, topic: orders, partition: 2, offset: 41}, {outcome: written, topic: invoices, partition: 0, offset: 7}]}
     Sent:
       description: At `acks=0`, every record was written to its broker's socket.
       headers:
@@ -694,7 +780,7 @@ components:
             $ref: "#/components/schemas/WriteAnswer"
           example: {topic: orders, acks: "0", results: [{outcome: sent, partition: 2}]}
     BadRequest:
-      description: "The syntax, a field, a parameter or the topic's name is wrong."
+      description: "The syntax, a field, a parameter, the `Idempotency-Key` or the topic's name is wrong."
       headers:
         X-Request-Id:
           $ref: "#/components/headers/RequestId"
@@ -726,7 +812,7 @@ components:
                     type: string
                     enum: [unauthenticated]
     Forbidden:
-      description: "`forbidden`: the client lacks the right, whether or not the topic exists; or a write from an origin that is not listed, an internal topic, or read-back is off. `topic_not_authorized`: Kafka's ACLs refuse the proxy."
+      description: "`forbidden`: the client lacks the right, whether or not the topic exists; or a write from an origin that is not listed, an internal topic, the receipts topic, or read-back is off. `topic_not_authorized`: Kafka's ACLs refuse the proxy."
       headers:
         X-Request-Id:
           $ref: "#/components/headers/RequestId"
@@ -816,7 +902,7 @@ components:
                     type: string
                     enum: [unsupported_media_type]
     InvalidRecord:
-      description: "`invalid_record`: the topic has no such partition, needs a key, or refuses the timestamp. `acks_below_minimum`: `acks` is below the topic's `min_acks`."
+      description: "`invalid_record`: the topic has no such partition, needs a key, or refuses the timestamp. `acks_below_minimum`: `acks` is below the topic's `min_acks`. `idempotency_key_reused`: the key was committed with other records or another topic."
       headers:
         X-Request-Id:
           $ref: "#/components/headers/RequestId"
@@ -829,7 +915,7 @@ components:
                 properties:
                   code:
                     type: string
-                    enum: [invalid_record, acks_below_minimum]
+                    enum: [invalid_record, acks_below_minimum, idempotency_key_reused]
     RateLimited:
       description: "The client is over its limit on requests or bytes. Send again after `Retry-After`."
       headers:
@@ -878,7 +964,7 @@ components:
                     type: string
                     enum: [delivery_failed]
     Unavailable:
-      description: "Nothing was written. Send again after `Retry-After`."
+      description: "Nothing was written. Send again after `Retry-After`. `idempotency_unavailable` is only for a request with an `Idempotency-Key`: the receipts topic cannot be used, or the proxy holds its limit of keys."
       headers:
         X-Request-Id:
           $ref: "#/components/headers/RequestId"
@@ -893,9 +979,9 @@ components:
                 properties:
                   code:
                     type: string
-                    enum: [buffer_full, not_enough_replicas, kafka_unavailable, shutting_down, issuer_unavailable]
+                    enum: [buffer_full, not_enough_replicas, kafka_unavailable, shutting_down, issuer_unavailable, idempotency_unavailable]
     DeadlinePassed:
-      description: "The deadline passed. With `expired` nothing was written; with `timeout` some records are or may be."
+      description: "The deadline passed. With `expired` nothing was written; with `timeout` some records are or may be, by this request or an earlier one with its `Idempotency-Key`."
       headers:
         X-Request-Id:
           $ref: "#/components/headers/RequestId"
@@ -913,6 +999,7 @@ components:
     EventsWritten:
       description: Kafka acknowledged every record at the level asked for.
       headers:
+        Idempotent-Replayed: {$ref: "#/components/headers/IdempotentReplayed"}
         X-Request-Id: {$ref: "#/components/headers/RequestId"}
       content:
         application/json: {schema: {$ref: "#/components/schemas/EventsAnswer"}}
@@ -1002,6 +1089,9 @@ components:
       description: "`0`, `1`, `all`, or `-1` for `all`, in any letter case."
       pattern: "^(0|1|-1|[aA][lL][lL])$"
       example: all
+    AcksAll:
+      type: string
+      pattern: "^(-1|[aA][lL][lL])$"
     AcksLevel:
       type: string
       enum: ["0", "1", all]
@@ -1024,6 +1114,10 @@ components:
           type: integer
           format: int64
           minimum: 1
+          nullable: true
+        atomic:
+          description: Commit all the records or none. It needs `acks=all`, which becomes the default.
+          type: boolean
           nullable: true
         records:
           $ref: "#/components/schemas/RecordList"
@@ -1083,6 +1177,42 @@ components:
               nullable: true
             - type: string
               format: date-time
+    TransactionEnvelope:
+      type: object
+      additionalProperties: false
+      required: [records]
+      properties:
+        acks:
+          nullable: true
+          anyOf:
+            - {$ref: "#/components/schemas/AcksAll"}
+            - {type: integer, nullable: true, minimum: -1, maximum: -1}
+        timeout_ms: {$ref: "#/components/schemas/Envelope/properties/timeout_ms"}
+        atomic: {type: boolean, nullable: true, enum: [true, null]}
+        records: {$ref: "#/components/schemas/TransactionRecordList"}
+    TransactionRecordList:
+      type: array
+      minItems: 1
+      items: {$ref: "#/components/schemas/TransactionRecord"}
+    TransactionRecord:
+      type: object
+      description: A `Record` that names its topic.
+      additionalProperties: false
+      required: [topic]
+      anyOf:
+        - required: [value]
+        - required: [value_text]
+        - required: [value_base64]
+      properties:
+        topic: {type: string, pattern: "^[A-Za-z0-9._-]{1,249}$"}
+        key: {$ref: "#/components/schemas/Record/properties/key"}
+        key_base64: {$ref: "#/components/schemas/Base64"}
+        value: {$ref: "#/components/schemas/Record/properties/value"}
+        value_text: {$ref: "#/components/schemas/Record/properties/value_text"}
+        value_base64: {$ref: "#/components/schemas/Base64"}
+        headers: {$ref: "#/components/schemas/Record/properties/headers"}
+        partition: {$ref: "#/components/schemas/Record/properties/partition"}
+        timestamp: {$ref: "#/components/schemas/Record/properties/timestamp"}
     Header:
       type: object
       description: With neither `value` nor `value_base64`, the header's value is Kafka's null.
@@ -1113,6 +1243,9 @@ components:
             - `unknown`: it may be in the log, now or later.
           type: string
           enum: [written, sent, not_written, unknown]
+        topic:
+          description: Only for `/transactions` and with `atomic`.
+          type: string
         partition:
           type: integer
           format: int32
@@ -1131,6 +1264,26 @@ components:
       minItems: 1
       items:
         $ref: "#/components/schemas/Result"
+    ResultsOmitted:
+      description: |
+        How many entries were left off the end of `results`, to keep an answer to Fluent Bit short.
+        Only for a `User-Agent` that starts with `Fluent-Bit`, on `/events` or with NDJSON.
+      type: integer
+      minimum: 1
+    TransactionAnswer:
+      type: object
+      required: [acks, results]
+      properties:
+        acks: {type: string, enum: [all]}
+        results:
+          description: One for each record, in the order of the request.
+          type: array
+          minItems: 1
+          items:
+            allOf:
+              - {$ref: "#/components/schemas/Result"}
+              - {type: object, required: [topic]}
+        results_omitted: {$ref: "#/components/schemas/ResultsOmitted"}
     WriteAnswer:
       type: object
       required: [topic, acks, results]
@@ -1141,8 +1294,9 @@ components:
           $ref: "#/components/schemas/AcksLevel"
         results:
           $ref: "#/components/schemas/Results"
+        results_omitted: {$ref: "#/components/schemas/ResultsOmitted"}
     Problem:
-      description: An RFC 9457 problem. It has `topic`, `acks` and `results` once records were queued.
+      description: An RFC 9457 problem. It has `acks`, `results` and the path's `topic` once records were queued.
       type: object
       required: [status, title, code, detail, outcome, request_id]
       properties:
@@ -1157,7 +1311,7 @@ components:
           type: string
           minLength: 1
         outcome:
-          description: "`unknown` if any record is; otherwise `partial` if any was delivered; otherwise `not_written`."
+          description: "`unknown` if any record is, or if an earlier request with the same key was still awaited; otherwise `partial` if any was delivered; otherwise `not_written`."
           type: string
           enum: [not_written, partial, unknown]
         cause:
@@ -1172,6 +1326,7 @@ components:
           $ref: "#/components/schemas/AcksLevel"
         results:
           $ref: "#/components/schemas/Results"
+        results_omitted: {$ref: "#/components/schemas/ResultsOmitted"}
     NothingWritten:
       allOf:
         - $ref: "#/components/schemas/Problem"
@@ -1293,6 +1448,7 @@ components:
           description: One for each value or event, in order. Only an empty batch of CloudEvents has none.
           type: array
           items: {$ref: "#/components/schemas/Result"}
+        results_omitted: {$ref: "#/components/schemas/ResultsOmitted"}
     CloudEvent:
       description: CloudEvents 1.0 in its JSON format. Other members are extensions, named in lower-case letters and digits.
       type: object

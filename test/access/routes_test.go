@@ -30,6 +30,7 @@ var permitted = map[string][]string{
 
 	"POST /topics/{topic}/events": {"writer"},
 	"POST /topics/{topic}/raw":    {"writer"},
+	"POST /transactions":          {"writer"},
 
 	"POST /topics/{topic}":                        {"writer"},
 	"POST /topics/{topic}/partitions/{partition}": {"writer"},
@@ -52,6 +53,7 @@ var writes = map[string]struct {
 	"/topics/{topic}/records":                             {"application/json", `{"value":%s}`, 200},
 	"/topics/{topic}/events":                              {"application/json", `[%s]`, 200},
 	"/topics/{topic}/raw":                                 {"text/plain", `%s`, 200},
+	"/transactions":                                       {"application/json", `{"records":[{"topic":"{topic}","value":%s}]}`, 200},
 	"/topics/{topic}":                                     {"application/vnd.kafka.json.v2+json", `{"records":[{"value":%s}]}`, 200},
 	"/topics/{topic}/partitions/{partition}":              {"application/vnd.kafka.json.v2+json", `{"records":[{"value":%s}]}`, 200},
 	"/v3/clusters/{cluster}/topics/{topic}/records":       {"application/json", `{"value":{"type":"JSON","data":%s}}`, 200},
@@ -91,8 +93,8 @@ func TestEveryRouteKeepsOutThoseWithoutTheRight(t *testing.T) {
 			write = writes[pattern]
 		}
 		send := func(topic, value string, headers []string) (string, int) {
-			path := strings.NewReplacer("{topic}", topic, "{partition}", "0", "{cluster}", clusters.Data[0].ID).Replace(pattern)
-			answer := r.call(method, path, strings.NewReader(fmt.Sprintf(write.body, value)), append([]string{"X-Request-Id", "same", "Content-Type", write.contentType}, headers...)...)
+			fill := strings.NewReplacer("{topic}", topic, "{partition}", "0", "{cluster}", clusters.Data[0].ID).Replace
+			answer := r.call(method, fill(pattern), strings.NewReader(fmt.Sprintf(fill(write.body), value)), append([]string{"X-Request-Id", "same", "Content-Type", write.contentType}, headers...)...)
 			if answer.Status == http.StatusUnauthorized && answer.Header.Get("WWW-Authenticate") == "" {
 				t.Errorf("%s: a 401 without WWW-Authenticate", route)
 			}

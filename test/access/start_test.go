@@ -16,6 +16,7 @@ import (
 	"ackgate/internal/config"
 	"ackgate/internal/kafkaauth"
 	"ackgate/internal/reload"
+	"ackgate/test/fakekafka"
 	"ackgate/test/pki"
 	"ackgate/test/proxytest"
 )
@@ -167,5 +168,17 @@ func TestTheWelcomeSaysHTTPS(t *testing.T) {
 	content := withServerCertificate(t, pki.NewCA(t, "ca"), "server", files{})
 	if log := proxytest.Start(t, arguments(pki.Mount(t, content), content, "--dev")...).Log(); !strings.Contains(log, "curl https://127.0.0.1") {
 		t.Errorf("the welcome is %s", log)
+	}
+}
+
+func TestCheckRefusesSubjectsWithoutAnIssuer(t *testing.T) {
+	t.Parallel()
+	content := clients(client("a", "jwt_subjects: a"))
+	args := arguments(pki.Mount(t, content), content, fakekafka.Start(t, 1).Flag())
+	if output, passed := proxytest.Check(t, args...); passed || !strings.Contains(output, "line 2: jwt_subjects needs --jwt-issuer") {
+		t.Errorf("check passed: %v\n%s", passed, output)
+	}
+	if output, passed := proxytest.Check(t, append(args, "--jwt-issuer="+newIssuer(t).URL, "--jwt-audience=a")...); !passed {
+		t.Errorf("with an issuer, check failed:\n%s", output)
 	}
 }

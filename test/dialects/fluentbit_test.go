@@ -30,8 +30,7 @@ func (r rig) dial() net.Conn {
 	return conn
 }
 
-// flushChunk sends 2,000 records as Fluent Bit does, all before it reads, and
-// checks that the answer fits its buffer.
+// flushChunk sends 2,000 records as the kafka-rest output does.
 func (r rig) flushChunk(path, contentType, members string) (answer *proxytest.Answer, values []string) {
 	r.t.Helper()
 	var records []string
@@ -39,7 +38,13 @@ func (r rig) flushChunk(path, contentType, members string) (answer *proxytest.An
 		values = append(values, fmt.Sprintf(`{"@timestamp":"2026-03-01T10:00:00.000000123Z","log":"disk low %d"}`, i))
 		records = append(records, `{`+members+`"value":`+values[i]+`}`)
 	}
-	body := `{"records":[` + strings.Join(records, ",") + `]}`
+	return r.flush(path, contentType, `{"records":[`+strings.Join(records, ",")+`]}`), values
+}
+
+// flush sends a body as Fluent Bit does, all before it reads, and checks that the
+// answer fits its buffer.
+func (r rig) flush(path, contentType, body string) (answer *proxytest.Answer) {
+	r.t.Helper()
 	conn := r.dial()
 	defer conn.Close()
 	if _, err := fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Length: %d\r\nUser-Agent: Fluent-Bit\r\nContent-Type: %s\r\n\r\n%s", path, conn.RemoteAddr(), len(body), contentType, body); err != nil {
@@ -57,7 +62,7 @@ func (r rig) flushChunk(path, contentType, members string) (answer *proxytest.An
 	if request, _ := http.NewRequest(http.MethodPost, r.URL+path, nil); strings.HasPrefix(path, "/topics/") {
 		r.CheckAnswer(request, answer)
 	}
-	return answer, values
+	return answer
 }
 
 func TestFluentBitsChunkIsWrittenOnce(t *testing.T) {
@@ -129,4 +134,53 @@ func TestFluentBitIsToldOfEveryFailureBriefly(t *testing.T) {
 			r.wantValues("two")
 		})
 	}
+}
+
+func TestFluentBitsLinesGetAShortAnswer(t *testing.T) {
+	long := strings.Repeat("n", 249)
+	lines := make([]string, 2000)
+	for i := range lines {
+		lines[i] = fmt.Sprintf(`{"value":%d}`, i)
+	}
+	body := strings.Join(lines, "\n")
+	for name, c := range map[string]struct {
+		topic, route string
+		refusal      *kerr.Error
+		status       int
+		outcome      string
+	}{
+		"events":                  {"t", "events", nil, 200, "written"},
+		"records":                 {"t", "records", nil, 200, "written"},
+		"events at acks=0":        {"t", "events?acks=0", nil, 202, "sent"},
+		"atomic, a long name":     {long, "events?atomic=true", nil, 200, "written"},
+		"events refused":          {"t", "events", kerr.NotEnoughReplicas, 503, "not_written"},
+		"records refused":         {long, "records", kerr.TopicAuthorizationFailed, 403, "not_written"},
+		"events in doubt":         {long, "events", kerr.UnknownServerError, 502, "unknown"},
+		"atomic, long and denied": {long, "events?atomic=true", kerr.TopicAuthorizationFailed, 403, "not_written"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := start(t, "--retries=0")
+			r.kafka.AddTopic(long, 1)
+			if c.refusal != nil {
+				r.kafka.Refuse(c.topic, c.refusal, -1)
+			}
+			answer := r.flush("/topics/"+c.topic+"/"+c.route, ndjson, body)
+			var rest struct {
+				Omitted int `json:"results_omitted"`
+			}
+			if answer.Decode(&rest); answer.Status != c.status || len(answer.Results) == 0 || answer.Results[0].Outcome != c.outcome || len(answer.Results)+rest.Omitted != len(lines) {
+				t.Fatalf("want %d, %s, and every record accounted for; got %d %s", c.status, c.outcome, answer.Status, answer)
+			}
+			want := len(lines)
+			if c.refusal != nil {
+				want = 0
+			}
+			proxytest.Eventually(t, "the log agrees", func() bool { return len(proxytest.ReadCommitted(t, r.kafka.Addrs(), c.topic)) == want })
+		})
+	}
+	t.Run("another sender gets every result", func(t *testing.T) {
+		if answer := start(t).send("/topics/t/events", ndjson, body).WantOK(); len(answer.Results) != len(lines) || strings.Contains(answer.Body, "omitted") {
+			t.Errorf("it got %d results", len(answer.Results))
+		}
+	})
 }

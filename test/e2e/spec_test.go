@@ -59,6 +59,12 @@ var provoke = map[string]func(*testing.T) *proxytest.Answer{
 		proxy.Write("t", one, "Authorization", "Bearer test").WantOK()
 		return proxy.Write("t", one, "Authorization", "Bearer test")
 	},
+	"idempotency_key_reused": func(t *testing.T) *proxytest.Answer {
+		proxy := proxytest.Start(t, "--dev")
+		proxy.Write("t", one, "Idempotency-Key", "k").WantOK()
+		return proxy.Write("t", `{"value":2}`, "Idempotency-Key", "k")
+	},
+	"idempotency_unavailable": plain(func(p *proxytest.Proxy) *proxytest.Answer { return p.Write("t", one, "Idempotency-Key", "k") }, "--idempotency-topic=missing"),
 	"body_timeout": func(t *testing.T) *proxytest.Answer {
 		_, proxy := start(t, "--body-timeout=50ms")
 		return dial(t, proxy).post("", "Content-Length: 9").answer()

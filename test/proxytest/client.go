@@ -27,9 +27,9 @@ type Answer struct {
 
 // Result is one record's part of an Answer.
 type Result struct {
-	Outcome, Code string
-	Partition     int32
-	Offset        *int64
+	Outcome, Code, Topic string
+	Partition            int32
+	Offset               *int64
 }
 
 // Post sends a body as application/json. Headers are names and values in turn;

@@ -24,12 +24,12 @@ func KafkaClient(t testing.TB, brokers []string, options ...kgo.Opt) *kgo.Client
 }
 
 // ScanLog visits every record that a topic holds now, in order within each
-// partition. The topic must have no transactions.
+// partition. Unless the options say otherwise, that includes aborted ones.
 func ScanLog(t testing.TB, brokers []string, topic string, visit func(*kgo.Record), options ...kgo.Opt) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), 4*Patience)
 	defer cancel()
-	client := KafkaClient(t, brokers, append(options, kgo.FetchMaxWait(50*time.Millisecond))...)
+	client := KafkaClient(t, brokers, append(options, kgo.FetchMaxWait(50*time.Millisecond), kgo.KeepControlRecords())...)
 	defer client.Close()
 
 	var ends kadm.ListedOffsets
@@ -51,7 +51,9 @@ func ScanLog(t testing.TB, brokers []string, topic string, visit func(*kgo.Recor
 			t.Fatalf("reading topic %s: %v", topic, err)
 		}
 		fetches.EachRecord(func(record *kgo.Record) {
-			visit(record)
+			if !record.Attrs.IsControl() {
+				visit(record)
+			}
 			if record.Offset+1 >= unread[record.Partition] {
 				delete(unread, record.Partition)
 			}
@@ -60,19 +62,37 @@ func ScanLog(t testing.TB, brokers []string, topic string, visit func(*kgo.Recor
 }
 
 // ReadLog returns a topic's records by partition and offset.
-func ReadLog(t testing.TB, brokers []string, topic string) []*kgo.Record {
+func ReadLog(t testing.TB, brokers []string, topic string, options ...kgo.Opt) []*kgo.Record {
 	t.Helper()
 	var records []*kgo.Record
-	ScanLog(t, brokers, topic, func(record *kgo.Record) { records = append(records, record) })
+	ScanLog(t, brokers, topic, func(record *kgo.Record) { records = append(records, record) }, options...)
 	slices.SortStableFunc(records, func(a, b *kgo.Record) int { return cmp.Compare(a.Partition, b.Partition) })
 	return records
+}
+
+// ReadCommitted is ReadLog as a read_committed consumer. It waits for open
+// transactions to end.
+func ReadCommitted(t testing.TB, brokers []string, topic string) []*kgo.Record {
+	t.Helper()
+	return ReadLog(t, brokers, topic, kgo.FetchIsolationLevel(kgo.ReadCommitted()))
 }
 
 // WantValues ends the test unless the topic holds exactly these values.
 func WantValues(t testing.TB, brokers []string, topic string, want ...string) {
 	t.Helper()
+	wantValues(t, topic, ReadLog(t, brokers, topic), want)
+}
+
+// WantCommitted is WantValues for what a read_committed consumer sees.
+func WantCommitted(t testing.TB, brokers []string, topic string, want ...string) {
+	t.Helper()
+	wantValues(t, topic, ReadCommitted(t, brokers, topic), want)
+}
+
+func wantValues(t testing.TB, topic string, records []*kgo.Record, want []string) {
+	t.Helper()
 	var got []string
-	for _, record := range ReadLog(t, brokers, topic) {
+	for _, record := range records {
 		got = append(got, string(record.Value))
 	}
 	if !slices.Equal(got, want) {

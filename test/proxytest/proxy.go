@@ -54,12 +54,18 @@ func Start(t testing.TB, args ...string) *Proxy {
 // StartUnready is Start without the wait.
 func StartUnready(t testing.TB, args ...string) *Proxy {
 	t.Helper()
+	return StartIn(t, nil, args...)
+}
+
+// StartIn is StartUnready with an environment, as os.Environ gives it.
+func StartIn(t testing.TB, env []string, args ...string) *Proxy {
+	t.Helper()
 	c, err := config.Load(append(commonArgs[:len(commonArgs):len(commonArgs)], args...), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	p := At(t, "")
-	running, err := app.Start(c, nil, &p.log)
+	running, err := app.Start(c, env, &p.log)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -109,10 +115,11 @@ func (p *Proxy) WaitReady() {
 // Log is everything that the proxy has written so far.
 func (p *Proxy) Log() string { return p.log.String() }
 
-// Metric is the sum of the series whose line starts with prefix.
+// Metric is the sum of the series whose line starts with prefix. A space at its
+// end keeps longer names out.
 func (p *Proxy) Metric(prefix string) float64 {
 	p.t.Helper()
-	lines := regexp.MustCompile(`(?m)^`+regexp.QuoteMeta(prefix)+`.* (\S+)$`).FindAllStringSubmatch(p.Admin("/metrics").Body, -1)
+	lines := regexp.MustCompile(`(?m)^`+regexp.QuoteMeta(prefix)+`(?:.* )?(\S+)$`).FindAllStringSubmatch(p.Admin("/metrics").Body, -1)
 	if lines == nil {
 		p.t.Fatalf("no metric starts with %s", prefix)
 	}
