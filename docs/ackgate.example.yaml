@@ -37,6 +37,14 @@ request_timeout: 10s
 retries: until-deadline
 retry_backoff: 100ms
 
+# Safe retries and transactions
+# idempotency_topic: _ackgate_receipts
+idempotency_window: 1h
+idempotency_max_keys: 1000000
+transaction_pool_size: 16
+transaction_timeout: 10s
+transactional_id_prefix: ackgate-
+
 # Memory and batching
 buffer_memory: 64MiB
 max_block: 1s

@@ -55,6 +55,7 @@ func defaults(brokers ...string) *Config {
 		RequestTimeout: 10 * time.Second, Retries: RetriesUntilDeadline, RetryBackoff: 100 * time.Millisecond,
 		BufferMemory: 64 << 20, MaxBlock: time.Second, BatchSize: 1 << 20, Compression: "none", PoolSize: 2,
 		LogLevel: "info", LogFormat: "json", JWTClaim: "sub", ReloadInterval: 2 * time.Second,
+		IdempotencyWindow: time.Hour, IdempotencyMaxKeys: 1_000_000, TransactionPoolSize: 16, TransactionTimeout: 10 * time.Second, TransactionalIDPrefix: "ackgate-",
 		Kafka: KafkaSecurity{VerifyHostname: true},
 	}
 }
@@ -65,7 +66,7 @@ func TestDefaults(t *testing.T) {
 
 func TestDevDefaults(t *testing.T) {
 	want := defaults()
-	want.Dev, want.AutoCreateTopics, want.ReadBack = true, true, true
+	want.Dev, want.AutoCreateTopics, want.ReadBack, want.IdempotencyTopic = true, true, true, "_ackgate_receipts"
 	want.Listen, want.AdminListen, want.DrainDelay, want.LogFormat = "127.0.0.1:8080", "127.0.0.1:8081", 0, "text"
 	expectConfig(t, mustLoad(t, []string{"--dev"}), want)
 	expectConfig(t, mustLoad(t, nil, "ACKGATE_DEV=1"), want)
@@ -84,6 +85,8 @@ func TestEverySettingReachesItsFieldFromEverySource(t *testing.T) {
 		"kafka-version": "3.1", "reload-interval": "13s", "tls-cert": "c.pem", "tls-key": "k.pem", "tls-client-ca": "ca.pem", "cors-origins": "https://a.example",
 		"jwt-issuer": "https://i.example", "jwt-audience": "gate", "jwt-jwks-url": "https://i.example/keys", "jwt-claim": "azp",
 		"compat-style": "strimzi", "compat-always-200": "true",
+		"idempotency-topic": "receipts", "idempotency-window": "14s", "idempotency-max-keys": "7",
+		"transaction-pool-size": "8", "transaction-timeout": "15s", "transactional-id-prefix": "gate.",
 	}
 	const s = time.Second
 	want := &Config{
@@ -94,6 +97,7 @@ func TestEverySettingReachesItsFieldFromEverySource(t *testing.T) {
 		HeaderTimeout: 8 * s, BodyTimeout: 9 * s, IdleTimeout: 11 * s, DrainDelay: 12 * s, LogLevel: "warn", LogFormat: "text",
 		KafkaVersion: "3.1.0", ReloadInterval: 13 * s, TLSCert: "c.pem", TLSKey: "k.pem", TLSClientCA: "ca.pem", CORSOrigins: []string{"https://a.example"},
 		JWTIssuer: "https://i.example", JWTAudience: "gate", JWTKeysURL: "https://i.example/keys", JWTClaim: "azp",
+		IdempotencyTopic: "receipts", IdempotencyWindow: 14 * s, IdempotencyMaxKeys: 7, TransactionPoolSize: 8, TransactionTimeout: 15 * s, TransactionalIDPrefix: "gate.",
 		Kafka: KafkaSecurity{VerifyHostname: true},
 	}
 	var args, env, lines []string
@@ -182,5 +186,19 @@ func TestHelpAndVersionNeedNoValidSettings(t *testing.T) {
 		if _, err := Load([]string{arg}, []string{"ACKGATE_LINGER=x"}); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", arg, err, want)
 		}
+	}
+}
+
+func TestBadValuesForKeysAndTransactionsAreNamed(t *testing.T) {
+	for _, arg := range []string{
+		"--idempotency-topic=a/b", "--idempotency-topic=..", "--idempotency-topic=" + strings.Repeat("n", 250), "--idempotency-window=999ms", "--idempotency-window=25h",
+		"--idempotency-max-keys=0", "--transaction-pool-size=0", "--transaction-timeout=999ms", "--transactional-id-prefix=a b",
+	} {
+		name, _, _ := strings.Cut(arg, "=")
+		_, err := Load([]string{"--dev", arg}, nil)
+		expectError(t, err, name+" cannot be")
+	}
+	if c := mustLoad(t, []string{"--dev", "--idempotency-topic="}); c.IdempotencyTopic != "" {
+		t.Errorf("an empty flag left the topic %q", c.IdempotencyTopic)
 	}
 }
