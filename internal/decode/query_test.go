@@ -18,7 +18,7 @@ var writeQueries = []struct {
 	{query: "ACKS=All", want: Options{Acks: produce.AcksAll, HasAcks: true}},
 	{query: "timeoutMs=1500&acks=1", want: Options{Acks: produce.AcksLeader, HasAcks: true, TimeoutMillis: 1500}},
 	{query: "timeout-ms=1500.0", want: Options{TimeoutMillis: 1500}},
-	{query: "akcs=1", mention: `unknown query parameter "akcs"; this route takes acks and timeout_ms`},
+	{query: "akcs=1", mention: `unknown query parameter "akcs"; this route takes acks, timeout_ms and atomic`},
 	{query: "partition=1", mention: `unknown query parameter "partition"`},
 	{query: "acks=1&amp;timeout_ms=5", mention: "cannot be read"},
 	{query: "acks=%zz", mention: "cannot be read"},
