@@ -120,20 +120,24 @@ func (d *digester) optional(n int64, set bool) {
 	d.number(n)
 }
 
+// text is for a field that Kafka has no null for.
+func (d *digester) text(field []byte) {
+	d.number(int64(len(field)))
+	d.hash.Write(field)
+}
+
 func (d *digester) bytes(field []byte) {
 	d.optional(int64(len(field)), field != nil)
 	d.hash.Write(field)
 }
-
-func (d *digester) text(field string) { d.bytes(append([]byte{}, field...)) }
 
 func (d *digester) sum() digest { return digest(d.hash.Sum(nil)) }
 
 // keyDigest takes an empty client where there are no clients.
 func keyDigest(client, key string) digest {
 	d := digester{hash: sha256.New()}
-	d.text(client)
-	d.text(key)
+	d.text([]byte(client))
+	d.text([]byte(key))
 	return d.sum()
 }
 
@@ -141,16 +145,18 @@ func keyDigest(client, key string) digest {
 // topic for each record, or one for them all.
 func requestDigest(topics []string, records []produce.Record) digest {
 	d := digester{hash: sha256.New()}
+	var topic []byte
 	for i := range records {
 		r := &records[i]
-		d.text(topics[min(i, len(topics)-1)])
+		topic = append(topic[:0], topics[min(i, len(topics)-1)]...)
+		d.text(topic)
 		d.bytes(r.Key)
 		d.bytes(r.Value)
 		d.optional(int64(uint32(r.Partition)), r.HasPartition)
 		d.optional(r.Timestamp, r.HasTimestamp)
 		d.number(int64(len(r.Headers)))
 		for _, header := range r.Headers {
-			d.bytes(header.Key)
+			d.text(header.Key)
 			d.bytes(header.Value)
 		}
 	}
