@@ -180,8 +180,8 @@ func (s *server) inputProblem(err error) *problem {
 	case errors.Is(err, budget.ErrFull):
 		return newProblem(produce.BufferFull, "this proxy's buffer (--buffer-memory) had no room for the request in time, because other requests hold it while they arrive or wait for Kafka; send again later")
 	case errors.Is(err, budget.ErrTooLarge):
-		return newProblem(bodyTooLarge, "the body, with %d bytes for each record and %d for each header, needs more than this proxy's whole buffer of %d bytes (--buffer-memory); send less at once",
-			produce.RecordOverhead, produce.HeaderOverhead, s.settings.BufferMemory)
+		return newProblem(bodyTooLarge, "the body, with %d bytes for each record (%d more in a transaction) and %d for each header, needs more than this proxy's whole buffer of %d bytes (--buffer-memory); send less at once",
+			produce.RecordOverhead, transactionOverhead, produce.HeaderOverhead, s.settings.BufferMemory)
 	case errors.Is(err, decode.ErrTooManyRecords):
 		return newProblem(tooManyRecords, "the body has more than %d records, which is this proxy's limit (--max-records); split it into several requests", s.settings.MaxRecords)
 	}
