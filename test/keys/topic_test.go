@@ -1,0 +1,196 @@
+package keys
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"ackgate/test/proxytest"
+)
+
+func (r rig) admin() *kadm.Client { return kadm.NewClient(proxytest.KafkaClient(r.t, r.kafka.Addrs())) }
+
+// wantKeysRefused checks that only keyed requests suffer, and that the log says
+// why before any has come.
+func (r rig) wantKeysRefused(reason string) {
+	r.t.Helper()
+	proxytest.Eventually(r.t, "the log has "+reason, func() bool {
+		for line := range strings.Lines(r.Log()) {
+			if strings.Contains(line, `"level":"error"`) && strings.Contains(line, "Idempotency-Key are refused") && strings.Contains(line, reason) {
+				return true
+			}
+		}
+		return false
+	})
+	r.wantOnlyKeysFail(reason)
+}
+
+func (r rig) wantOnlyKeysFail(reason string) {
+	r.t.Helper()
+	r.Write("a", one, key("new")...).Want(503, "idempotency_unavailable", reason)
+	r.WaitMetric("ackgate_idempotency_ready", 0)
+	r.Write("b", one).WantOK()
+	r.Post("/transactions", `{"topic":"b","value":2}`).WantOK()
+	r.wantCommitted("b", "1", "2")
+	if ready := r.Admin("/readyz"); ready.Status != http.StatusOK {
+		r.t.Errorf("/readyz is %s", ready)
+	}
+}
+
+// untilTaken sends a keyed write to a for as long as keys are unavailable.
+func (r rig) untilTaken(body, value string) (answer *proxytest.Answer) {
+	r.t.Helper()
+	proxytest.Eventually(r.t, "the key is taken", func() bool {
+		answer = r.Write("a", body, key(value)...)
+		return answer.Code != "idempotency_unavailable"
+	})
+	return r.wantFresh(answer)
+}
+
+func TestAMissingTopicStopsOnlyKeysUntilItIsMade(t *testing.T) {
+	t.Parallel()
+	r := newRig(t).replica()
+	r.wantKeysRefused("create it with cleanup.policy=delete, retention.ms of at least 3900000")
+	r.kafka.AddTopic(receipts, 3)
+	r.wantReplay(r.untilTaken(one, "new"), r.Write("a", one, key("new")...))
+	r.wantCommitted("a", "1")
+	r.WaitMetric("ackgate_idempotency_ready", 1)
+}
+
+func TestAnUnfitTopicStopsOnlyKeysUntilItIsMended(t *testing.T) {
+	t.Parallel()
+	for setting, c := range map[string]struct{ advice, mended string }{
+		"cleanup.policy=compact":              {"set cleanup.policy=delete", "delete"},
+		"cleanup.policy=compact,delete":       {"set cleanup.policy=delete", "delete"},
+		"retention.ms=3899999":                {"set retention.ms to at least 3900000", "3900000"},
+		"retention.ms=60000":                  {"set retention.ms to at least 3900000", "-1"},
+		"retention.bytes=1000000000":          {"set retention.bytes=-1", "-1"},
+		"unclean.leader.election.enable=true": {"set unclean.leader.election.enable=false", "false"},
+	} {
+		t.Run(setting, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t)
+			r.kafka.AddTopic(receipts, 1, setting)
+			r = r.replica()
+			r.wantKeysRefused(c.advice)
+			r.wantUntouched("a", receipts)
+
+			name, _, _ := strings.Cut(setting, "=")
+			if altered, err := r.admin().AlterTopicConfigs(t.Context(), []kadm.AlterConfig{{Name: name, Value: &c.mended}}, receipts); err != nil || altered[0].Err != nil {
+				t.Fatal(err, altered)
+			}
+			r.wantReplay(r.untilTaken(one, "new"), r.Write("a", one, key("new")...))
+			r.wantCommitted("a", "1")
+			r.WaitMetric("ackgate_idempotency_ready", 1)
+		})
+	}
+}
+
+func TestHiddenSettingsOnlyWarn(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.kafka.AddTopic(receipts, 1)
+	r.kafka.HideConfigs()
+	r = r.replica()
+	r.wantReplay(r.wantFresh(r.Write("a", one, key("k")...)), r.Write("a", one, key("k")...))
+	if !strings.Contains(r.Log(), "grant DescribeConfigs on it") {
+		t.Error("the log has no warning")
+	}
+}
+
+func (r rig) addPartitions() {
+	r.t.Helper()
+	if added, err := r.admin().CreatePartitions(r.t.Context(), 4, receipts); err != nil || added.Error() != nil {
+		r.t.Fatal(err, added.Error())
+	}
+}
+
+func TestAddedPartitionsStopKeysRatherThanLoseThem(t *testing.T) {
+	r := start(t)
+	keys := []string{"k", "l", "m", "n"}
+	for _, k := range keys {
+		r.wantFresh(r.Write("a", one, key(k)...))
+	}
+	r.addPartitions()
+	later := r.replica()
+	later.wantOnlyKeysFail("number of partitions")
+	for _, k := range keys {
+		later.Write("a", one, key(k)...).Want(503, "idempotency_unavailable", "number of partitions")
+		// This one may or may not have noticed.
+		if answer := r.Write("a", one, key(k)...); answer.Code != "idempotency_unavailable" && answer.Header.Get("Idempotent-Replayed") == "" {
+			t.Errorf("a repeat got %s", answer)
+		}
+	}
+	r.wantCommitted("a", "1", "1", "1", "1")
+}
+
+func TestKeysWorkAgainAWindowAfterPartitionsWereAdded(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.kafka.AddTopic(receipts, 3)
+	r = r.replica("--idempotency-window=1s")
+	r.wantFresh(r.Write("a", one, key("k")...))
+	r.addPartitions()
+	r.replica("--idempotency-window=1s").untilTaken(two, "l")
+	r.wantCommitted("a", "1", "2")
+}
+
+func TestARecordThatCannotBeReadStopsKeys(t *testing.T) {
+	t.Parallel()
+	for reason, value := range map[string]string{
+		"version 2 of the format": "\x02C" + strings.Repeat("\x00", 28),
+		"not in ackgate's format": "\x01X" + strings.Repeat("\x00", 28),
+	} {
+		t.Run(reason, func(t *testing.T) {
+			r := start(t)
+			r.wantFresh(r.Write("a", one, key("k")...))
+			r.transact(kgo.TryCommit, &kgo.Record{Key: make([]byte, 16), Value: []byte(value)})
+			r.wantKeysRefused(reason)
+			r.replica().Write("a", one, key("k")...).Want(503, "idempotency_unavailable", reason)
+			r.wantCommitted("a", "1")
+		})
+	}
+}
+
+func TestARecordOutsideATransactionIsIgnored(t *testing.T) {
+	r := start(t)
+	producer := proxytest.KafkaClient(t, r.kafka.Addrs(), kgo.DefaultProduceTopic(receipts))
+	if err := producer.ProduceSync(t.Context(), kgo.StringRecord("a test from the console")).FirstErr(); err != nil {
+		t.Fatal(err)
+	}
+	r.wantReplay(r.wantFresh(r.replica().Write("a", one, key("k")...)), r.Write("a", one, key("k")...))
+}
+
+func TestAtTheLimitNewKeysAreRefusedAndNoneIsForgotten(t *testing.T) {
+	r := start(t, "--idempotency-max-keys=2")
+	other := r.replica("--idempotency-max-keys=2")
+	first, second := r.wantFresh(r.Write("a", one, key("k")...)), r.wantFresh(other.Write("a", two, key("l")...))
+	for _, replica := range []rig{r, other, r.replica("--idempotency-max-keys=1")} {
+		replica.WaitMetric("ackgate_idempotency_keys ", 2)
+		replica.Write("a", one, key("m")...).Want(503, "idempotency_unavailable", "--idempotency-max-keys")
+		replica.wantReplay(first, replica.Write("a", one, key("k")...))
+		replica.wantReplay(second, replica.Write("a", two, key("l")...))
+		replica.Write("b?atomic=true", one).WantOK()
+	}
+	r.wantCommitted("a", "1", "2")
+}
+
+// A slow machine can only make the key older, so the bound on its age is safe.
+func TestAKeyIsKeptForItsWindowAndThenMakesRoom(t *testing.T) {
+	const window = 2 * time.Second
+	r := start(t, "--idempotency-max-keys=1", "--idempotency-window="+window.String())
+	r.WaitMetric("ackgate_idempotency_ready", 1)
+	before := time.Now()
+	r.wantFresh(r.Write("a", one, key("k")...))
+	// This gets a 422 for as long as the key is known.
+	proxytest.Eventually(t, "the key is free", func() bool { return r.Write("a", two, key("k")...).Status == http.StatusOK })
+	if age := time.Since(before); age < window {
+		t.Errorf("the key was forgotten after %s", age)
+	}
+	r.untilTaken(`{"value":3}`, "l")
+	r.wantCommitted("a", "1", "2", "3")
+}
