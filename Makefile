@@ -42,7 +42,7 @@ dist: ## Write archives, the packaged chart and their checksums to dist/; needs 
 
 test: ## Run the tests that need only Go
 	$(if $(RACE),,@echo 'No C compiler: testing WITHOUT the race detector. Install gcc to have it.')
-	go test $(RACE) -p 1 -parallel 6 ./...
+	go test $(RACE) -pgo=off -p 1 -parallel 6 ./...
 
 test-kafka: ## Run the tests against Apache Kafka; needs a JDK and Maven
 	go test $(RACE) -tags kafka -count 1 -timeout 30m -v ./test/kafka

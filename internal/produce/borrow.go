@@ -16,6 +16,10 @@ func (e *Engine) borrowFor(ctx context.Context, partitions []partitionID, memory
 			if err != nil {
 				return nil, err
 			}
+			if p.client.isBehind(partitions) {
+				p.replace()
+				continue
+			}
 			// The wait for a producer may have been long.
 			if obstacle = e.firstObstacle(partitions); obstacle == nil {
 				return p, nil

@@ -84,14 +84,7 @@ func (f *flight) take(r *run, window int64, now time.Time) (_ *parcel, moved boo
 	if l.oneRunAtATime && f.busy() && f.parcels[len(f.parcels)-1].run != r {
 		return nil, false
 	}
-	count, bytes := 0, int64(0)
-	for most := min(len(r.indexes)-r.handed, parcelRecords, windowRecords-f.records); count < most; count++ {
-		size := sizeInBatch(r.record(r.handed + count))
-		if f.bytes+bytes+size > window && f.records+count > 0 {
-			break
-		}
-		bytes += size
-	}
+	count, bytes := f.fit(r, window)
 	if count == 0 {
 		return nil, false
 	}
@@ -121,6 +114,22 @@ func (f *flight) take(r *run, window int64, now time.Time) (_ *parcel, moved boo
 		l.queue.remove(r)
 	}
 	return p, true
+}
+
+// fit returns how much of what r has queued goes into the next parcel.
+func (f *flight) fit(r *run, window int64) (count int, bytes int64) {
+	queued, room := len(r.indexes)-r.handed, min(parcelRecords, windowRecords-f.records)
+	if queued <= room && f.bytes+r.queuedBytes <= window {
+		return queued, r.queuedBytes
+	}
+	for ; count < min(queued, room); count++ {
+		size := sizeInBatch(r.record(r.handed + count))
+		if f.bytes+bytes+size > window && f.records+count > 0 {
+			break
+		}
+		bytes += size
+	}
+	return count, bytes
 }
 
 // delivered takes sarama's report of a success.

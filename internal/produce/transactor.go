@@ -106,7 +106,7 @@ func (p *transactor) end(commit bool) <-chan error {
 		finish = p.sarama.CommitTxn
 	}
 	p.pool.apart(p, func(ctx context.Context) {
-		err := whileCoordinatorIsAway(ctx, finish)
+		err := whileCoordinatorIsAway(p.client.life, finish)
 		answer <- err
 		if err != nil || p.client.isSpent() {
 			p.pool.build(ctx, p)

@@ -43,7 +43,7 @@ type transactorClient struct {
 	coordinator      *sarama.Broker // nil until it is found
 	leaders          map[string]*sarama.Broker
 	partitionNumbers []int32
-	used             map[partitionID]bool
+	attached         map[partitionID]string // the leader that sarama was last given
 	// Of the present transaction. The coordinator's setback is that of the zero partition.
 	searches map[partitionID]int
 	setbacks map[partitionID]error
@@ -52,7 +52,7 @@ type transactorClient struct {
 func newTransactorClient(ctx context.Context, e *Engine, id string) *transactorClient {
 	c := &transactorClient{
 		engine: e, failed: make(chan struct{}), unparked: make(chan struct{}),
-		leaders: map[string]*sarama.Broker{}, used: map[partitionID]bool{}, searches: map[partitionID]int{}, setbacks: map[partitionID]error{},
+		leaders: map[string]*sarama.Broker{}, attached: map[partitionID]string{}, searches: map[partitionID]int{}, setbacks: map[partitionID]error{},
 	}
 	c.life, c.cut = context.WithCancel(ctx)
 	c.config = transactorConfig(e.control.config, e.settings, id, c.coordinatorPause)
@@ -84,7 +84,6 @@ func (c *transactorClient) expect(partitions []partitionID) {
 	clear(c.searches)
 	clear(c.setbacks)
 	for _, partition := range partitions {
-		c.used[partition] = true
 		for int(partition.number) >= len(c.partitionNumbers) {
 			c.partitionNumbers = append(c.partitionNumbers, int32(len(c.partitionNumbers)))
 		}
@@ -101,7 +100,18 @@ func (c *transactorClient) noteSetback(partition partitionID, err error) {
 func (c *transactorClient) isSpent() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.repeated.Load() || c.hasFailed() || len(c.used) > partitionsPerTransactor
+	return c.repeated.Load() || c.hasFailed() || len(c.attached) > partitionsPerTransactor
+}
+
+// isBehind reports whether sarama would first try a broker that no longer leads one
+// of the partitions, and may be silent.
+func (c *transactorClient) isBehind(partitions []partitionID) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.ContainsFunc(partitions, func(partition partitionID) bool {
+		address, known := c.attached[partition]
+		return known && address != c.engine.view.leader(partition)
+	})
 }
 
 func (c *transactorClient) asksCoordinator() bool { return c.asking.Load() > 0 }
@@ -129,6 +139,7 @@ func (c *transactorClient) Leader(topic string, number int32) (*sarama.Broker, e
 	address := c.engine.view.leader(partition)
 	c.mu.Lock()
 	c.searches[partition]++
+	c.attached[partition] = address
 	searches, setback := c.searches[partition], c.setbacks[partition]
 	if c.leaders[address] == nil {
 		c.leaders[address] = sarama.NewBroker(address)

@@ -2,6 +2,7 @@ package produce
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -75,12 +76,30 @@ func (p *transactor) write(ctx context.Context, portions []*portion, now time.Ti
 		case <-watch.C:
 			slow := time.Since(started) > slowWrite && !p.client.asksCoordinator()
 			p.giveUp(portions, func(o *portion) bool {
-				return p.pool.engine.view.leader(o.partitionID) != o.leader || slow && !p.pool.mayWaitFor(o.partitionID, p)
+				return p.pool.engine.view.leader(o.partitionID) != o.leader || slow && !p.mayWaitFor(o, portions)
 			})
 			watch.Reset(probeInterval)
 		}
 	}
+	if p.client.hasFailed() {
+		return p.client.failure
+	}
 	return nil
+}
+
+// mayWaitFor lets one producer wait for a slow partition, which keeps new
+// transactions from it. Others may only while the pool has producers to spare. No
+// partition is blamed while another topic's shares the wait for its leader.
+func (p *transactor) mayWaitFor(o *portion, all []*portion) bool {
+	shared := slices.ContainsFunc(all, func(other *portion) bool {
+		return other.leader == o.leader && other.topic != o.topic && other.unanswered.Load() > 0
+	})
+	if !shared {
+		if first, _ := p.pool.slow.LoadOrStore(o.partitionID, p); first == p {
+			return true
+		}
+	}
+	return len(p.pool.ready)+len(p.pool.vacant) > 0
 }
 
 // giveUp fails the transaction if a portion that has no answer yet is hopeless.

@@ -100,13 +100,6 @@ func (pool *transactors) giveBack(p *transactor) {
 	pool.apart(p, func(context.Context) { pool.ready <- p })
 }
 
-// mayWaitFor lets one producer wait for a slow partition, which keeps new
-// transactions from it. Others may only while the pool has producers to spare.
-func (pool *transactors) mayWaitFor(partition partitionID, p *transactor) bool {
-	first, _ := pool.slow.LoadOrStore(partition, p)
-	return first == p || len(pool.ready)+len(pool.vacant) > 0
-}
-
 // refusal returns nil unless the error means that no transaction can work.
 func (pool *transactors) refusal(err error) *Error {
 	switch code, _ := errors.AsType[sarama.KError](err); code {

@@ -97,6 +97,9 @@ func (g *guard) note(kind byte, results []byte) produce.Note {
 }
 
 func (g *guard) Confirm(ctx context.Context, offset int64) *produce.Fate {
+	if g.index.isIdle() && !g.topicIsUnchanged(ctx) {
+		return nil
+	}
 	for {
 		fate, changed := g.index.shards[g.partition].confirm(g.key, g.writer, offset)
 		if g.index.life.Err() != nil || g.index.mixed() != nil {
@@ -112,4 +115,15 @@ func (g *guard) Confirm(ctx context.Context, offset int64) *produce.Fate {
 			return nil
 		}
 	}
+}
+
+// topicIsUnchanged asks Kafka, after the claim. A replica that learns of more
+// partitions later than that will read the claim, and refuse keys.
+func (g *guard) topicIsUnchanged(ctx context.Context) bool {
+	topic, err := g.keeper.engine.Describe(ctx, g.index.topic.Name)
+	if err == nil && len(topic.Partitions) != len(g.index.shards) {
+		g.index.end(produce.ErrLogChanged)
+		return false
+	}
+	return err == nil
 }

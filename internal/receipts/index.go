@@ -21,6 +21,8 @@ type index struct {
 	loaded   chan struct{} // closed once every shard has caught up
 	// mixedUntil is when the last note for another number of partitions expires.
 	mixedUntil atomic.Int64
+	// committedAt is when the latest key was, in milliseconds.
+	committedAt atomic.Int64
 
 	life      context.Context // ends with the cause for which the index is dropped
 	end       context.CancelCauseFunc
@@ -72,6 +74,10 @@ func (x *index) mixed() *produce.Error {
 	return unavailable("the number of partitions of topic %q has changed, which moves keys, so repeats cannot be recognised until the earlier keys have expired; send again in %s, and keep that number fixed",
 		x.topic.Name, left.Round(time.Second))
 }
+
+// isIdle reports whether a replica that counts other partitions might find no note
+// that tells it so.
+func (x *index) isIdle() bool { return time.Since(time.UnixMilli(x.committedAt.Load())) > x.keep/2 }
 
 func (x *index) sweepInterval() time.Duration { return x.keep / 50 }
 

@@ -117,6 +117,7 @@ func (s *shard) decide(marker *produce.Entry, at time.Time) {
 			s.committed[c.key] = receipt{uint32(c.receiptAt >> 32), uint32(c.receiptAt), uint32(marker.Offset - c.receiptAt)}
 			s.index.keys.Add(int64(len(s.committed) - before))
 			s.noteAge(marker.Offset, at)
+			s.index.committedAt.Store(at.UnixMilli())
 		}
 		if s.drop(c); c.fate != nil {
 			c.fate.Committed = committed

@@ -23,7 +23,7 @@ type watch struct {
 	warnings             string
 	checkedAt, startedAt time.Time
 	sweptAt              time.Time
-	announced            bool
+	announced, wasMixed  bool
 }
 
 // round returns what keeps keyed requests from the index, or nil.
@@ -60,9 +60,11 @@ func (w *watch) round(now time.Time) *produce.Error {
 			w.sweptAt = now
 			x.forget(now)
 		}
-		if w.unfit == nil && x.mixed() != nil && now.Equal(w.checkedAt) {
-			w.log.Error("requests with an Idempotency-Key are refused", zap.Error(x.mixed()))
+		mixed := x.mixed()
+		if mixed != nil && !w.wasMixed {
+			w.log.Error("requests with an Idempotency-Key are refused", zap.Error(mixed))
 		}
+		w.wasMixed = mixed != nil
 	}
 	if w.unfit != nil {
 		return w.unfit

@@ -40,8 +40,8 @@ func testFirstTransaction(t *testing.T, kafka *apachekafka.Cluster) {
 	if repeat.Body != first.Body || repeat.Header.Get("Idempotent-Replayed") != "true" {
 		t.Errorf("a later replica answered %s with %v; want a replay of %s", repeat, repeat.Header, first)
 	}
-	once.WantCommitted(t, kafka.Addrs(), "first-a", "v")
-	once.WantCommitted(t, kafka.Addrs(), "first-b", "v")
+	proxytest.WantCommitted(t, kafka.Addrs(), "first-a", "v")
+	proxytest.WantCommitted(t, kafka.Addrs(), "first-b", "v")
 }
 
 func testLargeTransaction(t *testing.T, kafka *apachekafka.Cluster) {
@@ -58,7 +58,7 @@ func testLargeTransaction(t *testing.T, kafka *apachekafka.Cluster) {
 	if repeat := once.Post(t, proxy, "k", proxytest.Patience, body).WantOK(); repeat.Body != first.Body {
 		t.Errorf("the repeat got %s, and the first %s", repeat, first)
 	}
-	once.WantCommitted(t, kafka.Addrs(), "narrow", values...)
+	proxytest.WantCommitted(t, kafka.Addrs(), "narrow", values...)
 }
 
 func testTransactionsStoreTheSameBytes(t *testing.T, kafka *apachekafka.Cluster) {
@@ -112,8 +112,8 @@ func testStalledCoordinator(t *testing.T, kafka *apachekafka.Cluster) {
 	resume()
 	kafka.WaitInSync(t, "exacting", 3)
 	post(proxytest.Patience, "last", "lenient", "exacting").WantOK()
-	once.WantCommitted(t, kafka.Addrs(), "lenient", "first", "meanwhile", "last")
-	once.WantCommitted(t, kafka.Addrs(), "exacting", "first", "last")
+	proxytest.WantCommitted(t, kafka.Addrs(), "lenient", "first", "meanwhile", "last")
+	proxytest.WantCommitted(t, kafka.Addrs(), "exacting", "first", "last")
 }
 
 func onceCluster(t *testing.T, kafka *apachekafka.Cluster) once.Cluster {
@@ -178,5 +178,5 @@ func testDeniedTransactions(t *testing.T, kafka *apachekafka.Cluster, login []st
 	barred := proxytest.Start(t, append(slices.Clone(login), "--transactional-id-prefix=barred-")...)
 	once.Post(t, barred, "", proxytest.Patience, once.Across("barred", "beside-denied")).Want(403, "topic_not_authorized", `"barred-"`, "--transactional-id-prefix")
 	barred.Write("beside-denied", `{"value_text":"plain"}`).WantOK()
-	once.WantCommitted(t, kafka.Addrs(), "beside-denied", "taken", "plain")
+	proxytest.WantCommitted(t, kafka.Addrs(), "beside-denied", "taken", "plain")
 }

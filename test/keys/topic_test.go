@@ -117,7 +117,7 @@ func TestAddedPartitionsStopKeysRatherThanLoseThem(t *testing.T) {
 	}
 	r.addPartitions()
 	later := r.replica()
-	later.wantOnlyKeysFail("number of partitions")
+	later.wantKeysRefused("number of partitions")
 	for _, k := range keys {
 		later.Write("a", one, key(k)...).Want(503, "idempotency_unavailable", "number of partitions")
 		// This one may or may not have noticed.
@@ -126,6 +126,25 @@ func TestAddedPartitionsStopKeysRatherThanLoseThem(t *testing.T) {
 		}
 	}
 	r.wantCommitted("a", "1", "1", "1", "1")
+}
+
+// The first replica's view of the topic is still the old one when the repeats come.
+func TestPartitionsAddedToAnIdleTopicDoubleNothing(t *testing.T) {
+	r := start(t)
+	r.WaitMetric("ackgate_idempotency_ready", 1)
+	r.addPartitions()
+	later := r.replica()
+	var values []string
+	for _, k := range []string{"k", "l", "m", "n", "o", "p", "q", "r"} {
+		later.wantFresh(later.Write("a", one, key(k)...))
+		values = append(values, "1")
+	}
+	for _, k := range []string{"k", "l", "m", "n", "o", "p", "q", "r"} {
+		if answer := r.Write("a", one, key(k)...); answer.Code != "idempotency_unavailable" && answer.Header.Get("Idempotent-Replayed") == "" {
+			t.Errorf("a repeat got %s", answer)
+		}
+	}
+	r.wantCommitted("a", values...)
 }
 
 func TestKeysWorkAgainAWindowAfterPartitionsWereAdded(t *testing.T) {

@@ -144,7 +144,7 @@ func TestSickTopicStarvesNoOther(t *testing.T) {
 			}
 			healthy[len(healthy)-1].WantOK()
 			r.WaitMetric("ackgate_buffer_bytes", 0)
-			WantCommitted(t, r.kafka.Addrs(), "b", append([]string{"first"}, slices.Repeat([]string{"waited"}, waiting)...)...)
+			proxytest.WantCommitted(t, r.kafka.Addrs(), "b", append([]string{"first"}, slices.Repeat([]string{"waited"}, waiting)...)...)
 		})
 	}
 }

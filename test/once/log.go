@@ -1,7 +1,6 @@
 package once
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -13,12 +12,7 @@ import (
 // read_committed it waits for the open transactions to end.
 func scan(t testing.TB, brokers []string, topic string, level kgo.IsolationLevel, visit func(*kgo.Record)) {
 	t.Helper()
-	// The markers show that the end has been reached.
-	proxytest.ScanLog(t, brokers, topic, func(record *kgo.Record) {
-		if !record.Attrs.IsControl() {
-			visit(record)
-		}
-	}, kgo.FetchIsolationLevel(level), kgo.KeepControlRecords())
+	proxytest.ScanLog(t, brokers, topic, visit, kgo.FetchIsolationLevel(level))
 }
 
 // hasRepeatedValue reports whether a value was written again, as after an abort.
@@ -38,12 +32,4 @@ func Committed(t testing.TB, brokers []string, topic string) (values []string) {
 	t.Helper()
 	scan(t, brokers, topic, kgo.ReadCommitted(), func(record *kgo.Record) { values = append(values, string(record.Value)) })
 	return values
-}
-
-// WantCommitted ends the test unless Committed gives exactly these values.
-func WantCommitted(t testing.TB, brokers []string, topic string, want ...string) {
-	t.Helper()
-	if got := Committed(t, brokers, topic); !slices.Equal(got, want) {
-		t.Fatalf("topic %s has committed %d values, %.40q; want %d, %.40q", topic, len(got), got[:min(len(got), 12)], len(want), want[:min(len(want), 12)])
-	}
 }

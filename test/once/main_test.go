@@ -61,7 +61,7 @@ func (r rig) wantInBoth(values ...string) {
 	r.both("last", patient, "last").WantOK()
 	r.WaitMetric("ackgate_buffer_bytes", 0)
 	for _, topic := range []string{"a", "b"} {
-		WantCommitted(r.t, r.kafka.Addrs(), topic, append(append([]string{"first"}, values...), "last")...)
+		proxytest.WantCommitted(r.t, r.kafka.Addrs(), topic, append(append([]string{"first"}, values...), "last")...)
 	}
 }
 

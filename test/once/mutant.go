@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"ackgate/test/proxytest"
 )
 
 // duplicateCheck is the text of shard.confirm that heeds a key's earlier claims.
@@ -39,13 +41,10 @@ func BuildWithoutCheck(t testing.TB) string {
 	}
 
 	dir := t.TempDir()
-	mutated, overlay, program := filepath.Join(dir, "shard.go"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "ackgate")
+	mutated, overlay := filepath.Join(dir, "shard.go"), filepath.Join(dir, "overlay.json")
 	replacements, err := json.Marshal(map[string]any{"Replace": map[string]string{original: mutated}})
 	must(err)
 	must(os.WriteFile(mutated, []byte(text), 0o600))
 	must(os.WriteFile(overlay, replacements, 0o600))
-	if output, err := exec.Command("go", "build", "-overlay", overlay, "-o", program, "ackgate/cmd/proxy").CombinedOutput(); err != nil {
-		t.Fatalf("go build: %v\n%s", err, output)
-	}
-	return program
+	return proxytest.Build(t, "-overlay", overlay)
 }

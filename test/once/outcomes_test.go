@@ -114,7 +114,7 @@ func TestCommitIsLate(t *testing.T) {
 		commits := r.kafka.Hold(kmsg.EndTxn)
 		answer := begin(func() *proxytest.Answer { return r.both(key, patient, "late") })
 		proxytest.Eventually(t, "a commit is held", func() bool { return commits.Count() > 0 })
-		WantCommitted(t, r.kafka.Addrs(), "a", "first")
+		proxytest.WantCommitted(t, r.kafka.Addrs(), "a", "first")
 		commits.Release()
 		if key == "" {
 			r.wantOutcome(answer(), "unknown").Want(502, "delivery_failed")

@@ -2,7 +2,6 @@ package once
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -14,23 +13,7 @@ import (
 // called from any goroutine.
 func Post(t testing.TB, proxy *proxytest.Proxy, key string, deadline time.Duration, body string) *proxytest.Answer {
 	t.Helper()
-	request, err := http.NewRequest(http.MethodPost, fmt.Sprintf("%s/transactions?timeout_ms=%d", proxy.URL, deadline.Milliseconds()), strings.NewReader(body))
-	if err != nil {
-		panic(err)
-	}
-	if key != "" {
-		request.Header.Set("Idempotency-Key", key)
-	}
-	started := time.Now()
-	response, err := proxy.Client.Do(request)
-	if err != nil {
-		t.Error(err)
-		response = &http.Response{Body: http.NoBody}
-	}
-	defer response.Body.Close()
-	answer := proxy.ReadAnswer(response)
-	answer.Took = time.Since(started)
-	return answer
+	return proxy.Post(fmt.Sprintf("/transactions?timeout_ms=%d", deadline.Milliseconds()), body, "Idempotency-Key", key)
 }
 
 // Across returns a transaction that has the value once for each of the topics.

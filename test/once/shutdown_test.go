@@ -26,6 +26,6 @@ func TestShutdownLeavesNoTransactionOpen(t *testing.T) {
 				t.Fatalf("a transaction is still open in topic %s", topic)
 			}
 		}
-		WantCommitted(t, r.kafka.Addrs(), "a", "first")
+		proxytest.WantCommitted(t, r.kafka.Addrs(), "a", "first")
 	})
 }

@@ -19,11 +19,13 @@ type Process struct {
 	killed  bool
 }
 
-// Build compiles the program, without the race detector, and returns its path.
-func Build(t testing.TB) string {
+// Build compiles the program as make build does, and returns its path.
+func Build(t testing.TB, flags ...string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "ackgate")
-	if output, err := exec.Command("go", "build", "-o", path, "ackgate/cmd/proxy").CombinedOutput(); err != nil {
+	command := exec.Command("go", slices.Concat([]string{"build", "-trimpath", "-o", path}, flags, []string{"ackgate/cmd/proxy"})...)
+	command.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, output)
 	}
 	return path
