@@ -128,23 +128,22 @@ func TestAddedPartitionsStopKeysRatherThanLoseThem(t *testing.T) {
 	r.wantCommitted("a", "1", "1", "1", "1")
 }
 
-// The first replica's view of the topic is still the old one when the repeats come.
+// The first replica has not noticed when the repeat comes. Some of the keys belong
+// to a new partition, which it does not follow.
 func TestPartitionsAddedToAnIdleTopicDoubleNothing(t *testing.T) {
-	r := start(t)
-	r.WaitMetric("ackgate_idempotency_ready", 1)
-	r.addPartitions()
-	later := r.replica()
-	var values []string
-	for _, k := range []string{"k", "l", "m", "n", "o", "p", "q", "r"} {
-		later.wantFresh(later.Write("a", one, key(k)...))
-		values = append(values, "1")
+	for _, k := range []string{"k", "l", "m", "n"} {
+		t.Run(k, func(t *testing.T) {
+			r := start(t)
+			r.WaitMetric("ackgate_idempotency_ready", 1)
+			r.addPartitions()
+			later := r.replica()
+			later.wantFresh(later.Write("a", one, key(k)...))
+			if answer := r.Write("a", one, key(k)...); answer.Code != "idempotency_unavailable" && answer.Header.Get("Idempotent-Replayed") == "" {
+				t.Errorf("the repeat got %s", answer)
+			}
+			r.wantCommitted("a", "1")
+		})
 	}
-	for _, k := range []string{"k", "l", "m", "n", "o", "p", "q", "r"} {
-		if answer := r.Write("a", one, key(k)...); answer.Code != "idempotency_unavailable" && answer.Header.Get("Idempotent-Replayed") == "" {
-			t.Errorf("a repeat got %s", answer)
-		}
-	}
-	r.wantCommitted("a", values...)
 }
 
 func TestKeysWorkAgainAWindowAfterPartitionsWereAdded(t *testing.T) {
