@@ -31,7 +31,7 @@ func (x *exchange) appendResults(body []byte, lead byte, results []produce.Resul
 		}
 		body = append(append(body, `{"outcome":"`...), result.Outcome.String()...)
 		if x.topics != nil {
-			body = append(append(body, `","topic":"`...), x.topics[min(i, len(x.topics)-1)]...)
+			body = append(append(body, `","topic":"`...), x.topics.Of(i)...)
 		}
 		body = strconv.AppendInt(append(body, `","partition":`...), int64(result.Partition), 10)
 		if result.Offset >= 0 {

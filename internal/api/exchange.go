@@ -54,8 +54,8 @@ type exchange struct {
 	// For the log and metrics, once known.
 	status int
 	topic  string
-	// topics are for the results of an atomic write: one for each, or one for all.
-	topics    []string
+	// topics are for the results of an atomic write.
+	topics    produce.Topics
 	replayed  bool
 	shortList bool // results stop at fluentBitList
 	acks      string

@@ -89,10 +89,8 @@ func (f *flight) rejected(batch wireBatch, err error) {
 		f.beginRetry(batch.records == f.records && (l.acks == AcksAll || !fromKafka))
 		l.noteFailure(err, now)
 		if limit := l.engine.settings.Retries; limit >= 0 && l.failures > limit {
-			giveUp := setback(l.partitionID, err)
-			giveUp.Detail = "--retries allows no further attempt, and " + giveUp.Detail
 			l.failures = 0
-			f.recall(giveUp)
+			f.recall(outOfRetries(setback(l.partitionID, err)))
 		} else if refusesProducer(code) || f.attempts >= saramaRetryLimit/2 && !f.inDoubt() {
 			f.recall(nil)
 		}

@@ -47,13 +47,11 @@ func (e *Engine) firstObstacle(partitions []partitionID) *Error {
 }
 
 func (e *Engine) obstacle(partition partitionID) *Error {
-	topic, gone := e.view.cached(partition.topic)
+	topic, gone := e.view.topicOf(partition)
 	_, slow := e.transactors.slow.Load(partition)
 	switch {
 	case gone != nil:
 		return gone
-	case int(partition.number) >= len(topic.Partitions):
-		return errorf(InvalidRecord, "%s no longer exists; send again", partition)
 	case slow, e.health.isDown(topic.Partitions[partition.number].address):
 		return connectionTrouble(fmt.Sprintf("the leader of %s", partition), errSilent)
 	}

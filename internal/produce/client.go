@@ -30,6 +30,14 @@ func (c *client) Partitions(string) ([]int32, error) {
 	return *c.producer.partitionNumbers.Load(), nil
 }
 
+// countThrough extends 0, 1, 2 and so on until it holds last.
+func countThrough(numbers []int32, last int32) []int32 {
+	for int(last) >= len(numbers) {
+		numbers = append(numbers, int32(len(numbers)))
+	}
+	return numbers
+}
+
 func (c *client) RefreshMetadata(...string) error {
 	c.producer.engine.view.nudge()
 	return nil

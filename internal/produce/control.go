@@ -226,3 +226,17 @@ func (c *control) race(ctx context.Context, addresses []string, use func(*sarama
 		}
 	}
 }
+
+// firstAnswer is race for a question: it returns the first answer, and the address
+// of a broker that gave one.
+func firstAnswer[T any](ctx context.Context, c *control, addresses []string, ask func(*sarama.Broker) (*T, error)) (*T, string, error) {
+	var first atomic.Pointer[T]
+	from, err := c.race(ctx, addresses, func(broker *sarama.Broker) error {
+		answer, err := ask(broker)
+		if err == nil {
+			first.CompareAndSwap(nil, answer)
+		}
+		return err
+	})
+	return first.Load(), from, err
+}

@@ -3,7 +3,6 @@ package produce
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -61,18 +60,14 @@ func (e *Engine) Cluster(ctx context.Context) (Cluster, *Error) {
 func (e *Engine) Configs(ctx context.Context, topic string) (map[string]string, *Error) {
 	ctx, cancel := e.bound(ctx, time.Now().Add(readPatience))
 	defer cancel()
-	var first atomic.Pointer[sarama.DescribeConfigsResponse]
-	if _, err := e.control.race(ctx, e.view.candidates(false), func(broker *sarama.Broker) error {
-		response, err := askForConfigs(broker, e.control.config.Version, []string{topic}, nil)
-		if err == nil {
-			first.CompareAndSwap(nil, response)
-		}
-		return err
-	}); err != nil {
+	response, _, err := firstAnswer(ctx, e.control, e.view.candidates(false), func(broker *sarama.Broker) (*sarama.DescribeConfigsResponse, error) {
+		return askForConfigs(broker, e.control.config.Version, []string{topic}, nil)
+	})
+	if err != nil {
 		return nil, connectionTrouble("Kafka", err)
 	}
 	configs := map[string]string{}
-	for _, resource := range first.Load().Resources {
+	for _, resource := range response.Resources {
 		switch code := sarama.KError(resource.ErrorCode); code {
 		case sarama.ErrNoError:
 		case sarama.ErrUnknownTopicOrPartition:

@@ -115,6 +115,10 @@ func setback(partition partitionID, err error) *Error {
 	return heldUp(BrokerSlow, "the leader of %s did not take the write (%v); check that broker and its followers", partition, err)
 }
 
+func outOfRetries(last *Error) *Error {
+	return &Error{Code: last.Code, Cause: last.Cause, Detail: "--retries allows no further attempt, and " + last.Detail}
+}
+
 // The two ways in which a broker says nothing.
 var (
 	errDialing = errors.New("no answer to a connection attempt")

@@ -202,14 +202,7 @@ func (l *lane) route(now time.Time) (k *link, window int64) {
 	return k, window
 }
 
-// topic returns the facts, or why the partition can no longer be written.
-func (l *lane) topic() (*Topic, *Error) {
-	topic, gone := l.engine.view.cached(l.partitionID.topic)
-	if gone == nil && int(l.number) >= len(topic.Partitions) {
-		return nil, errorf(InvalidRecord, "%s no longer exists; send again", l.partitionID)
-	}
-	return topic, gone
-}
+func (l *lane) topic() (*Topic, *Error) { return l.engine.view.topicOf(l.partitionID) }
 
 // prepareFlight returns the link to the leader, if l.flight can take records now.
 func (l *lane) prepareFlight(topic *Topic, now time.Time) (*link, *Error) {

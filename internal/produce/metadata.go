@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -32,26 +31,20 @@ func (v *view) fetchTopics(ctx context.Context, names []string, create, rotate b
 	limited, cancel := context.WithTimeout(ctx, v.timeout)
 	defer cancel()
 
-	var first atomic.Pointer[sarama.MetadataResponse]
-	from, err := v.control.race(limited, v.candidates(rotate), func(broker *sarama.Broker) error {
+	response, from, err := firstAnswer(limited, v.control, v.candidates(rotate), func(broker *sarama.Broker) (*sarama.MetadataResponse, error) {
 		request := sarama.NewMetadataRequest(v.control.config.Version, nil)
 		request.Topics, request.AllowAutoTopicCreation = names, create
 		answer, err := broker.GetMetadata(request)
-		if err != nil {
-			return err
+		if err == nil && len(answer.Brokers) == 0 {
+			err = errors.New("the broker knows of no live brokers yet")
 		}
-		if len(answer.Brokers) == 0 {
-			return errors.New("the broker knows of no live brokers yet")
-		}
-		first.CompareAndSwap(nil, answer)
-		return nil
+		return answer, err
 	})
 	if err != nil {
 		v.nudge()
 		return nil, err
 	}
 
-	response := first.Load()
 	addresses := brokerAddresses(response)
 	v.markUp(from, slices.Compact(slices.Sorted(maps.Values(addresses))))
 

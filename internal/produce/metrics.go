@@ -110,7 +110,7 @@ func (m *metrics) transacted(x *transaction, results []Result, replayed bool) {
 	m.transactions[outcome].Inc()
 	counts := map[string]int{}
 	for i := range x.Records {
-		counts[x.topicOf(i)]++
+		counts[x.Topics.Of(i)]++
 	}
 	for topic := range x.topics {
 		m.counters(topic)[AcksAll]()[outcome].Add(float64(counts[topic]))

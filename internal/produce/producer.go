@@ -180,10 +180,7 @@ func (p *producer) newFlight(l *lane) *flight {
 	if p.flights[l.partitionID] != nil {
 		return nil
 	}
-	numbers := *p.partitionNumbers.Load()
-	for int(l.number) >= len(numbers) {
-		numbers = append(numbers, int32(len(numbers)))
-	}
+	numbers := countThrough(*p.partitionNumbers.Load(), l.number)
 	p.partitionNumbers.Store(&numbers)
 	f := &flight{lane: l, producer: p}
 	p.flights[l.partitionID] = f

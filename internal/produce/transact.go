@@ -13,8 +13,7 @@ import (
 
 // Transaction is one request's records, to be committed all or none.
 type Transaction struct {
-	// Topics has each record's topic, or one for them all.
-	Topics   []string
+	Topics   Topics
 	Records  []Record
 	Deadline time.Time
 	Memory   Memory
@@ -22,7 +21,11 @@ type Transaction struct {
 	Guard Guard
 }
 
-func (t *Transaction) topicOf(record int) string { return t.Topics[min(record, len(t.Topics)-1)] }
+// Topics has each record's topic, or one for them all.
+type Topics []string
+
+// Of returns the topic of the record with that index.
+func (t Topics) Of(record int) string { return t[min(record, len(t)-1)] }
 
 // A Guard keeps repeats of a transaction from committing, by notes that it has
 // written with the records. internal/receipts is the one.
@@ -80,7 +83,7 @@ func (e *Engine) Transact(ctx context.Context, t Transaction) (results []Result,
 				continue
 			}
 			if failures++; e.settings.Retries >= 0 && failures > e.settings.Retries {
-				err = &Error{Code: err.Code, Cause: err.Cause, Detail: "--retries allows no further attempt, and " + err.Detail}
+				err = outOfRetries(err)
 			} else if x.lastSetback = err; pause(ctx, e.retryPause(failures), nil) {
 				continue
 			}
@@ -112,7 +115,7 @@ type stretch struct {
 func (x *transaction) plan(ctx context.Context) *Error {
 	e, indexes := x.engine, map[string][]int{}
 	for i := range x.Records {
-		indexes[x.topicOf(i)] = append(indexes[x.topicOf(i)], i)
+		indexes[x.Topics.Of(i)] = append(indexes[x.Topics.Of(i)], i)
 	}
 	x.topics, x.results, x.stretches = map[string]*Topic{}, make([]Result, len(x.Records)), nil
 	for _, name := range slices.Sorted(maps.Keys(indexes)) {

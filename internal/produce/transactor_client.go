@@ -84,9 +84,7 @@ func (c *transactorClient) expect(partitions []partitionID) {
 	clear(c.searches)
 	clear(c.setbacks)
 	for _, partition := range partitions {
-		for int(partition.number) >= len(c.partitionNumbers) {
-			c.partitionNumbers = append(c.partitionNumbers, int32(len(c.partitionNumbers)))
-		}
+		c.partitionNumbers = countThrough(c.partitionNumbers, partition.number)
 	}
 }
 
@@ -215,17 +213,12 @@ func (c *transactorClient) findCoordinator(id string) (string, error) {
 	if ctx.Err() != nil {
 		return "", sarama.ErrClosedClient
 	}
-	var first atomic.Pointer[sarama.FindCoordinatorResponse]
-	if _, err := e.control.race(ctx, e.view.candidates(true), func(broker *sarama.Broker) error {
-		response, err := broker.FindCoordinator(&sarama.FindCoordinatorRequest{Version: 1, CoordinatorKey: id, CoordinatorType: sarama.CoordinatorTransaction})
-		if err == nil {
-			first.CompareAndSwap(nil, response)
-		}
-		return err
-	}); err != nil {
+	response, _, err := firstAnswer(ctx, e.control, e.view.candidates(true), func(broker *sarama.Broker) (*sarama.FindCoordinatorResponse, error) {
+		return broker.FindCoordinator(&sarama.FindCoordinatorRequest{Version: 1, CoordinatorKey: id, CoordinatorType: sarama.CoordinatorTransaction})
+	})
+	switch {
+	case err != nil:
 		return "", err
-	}
-	switch response := first.Load(); {
 	case response.Err != sarama.ErrNoError:
 		return "", response.Err
 	case response.Coordinator == nil || e.health.isDown(response.Coordinator.Addr()):

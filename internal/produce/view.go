@@ -73,6 +73,15 @@ func (v *view) cached(name string) (*Topic, *Error) {
 	return entry.topic, nil
 }
 
+// topicOf returns the facts, or why the partition can no longer be written.
+func (v *view) topicOf(p partitionID) (*Topic, *Error) {
+	topic, gone := v.cached(p.topic)
+	if gone == nil && int(p.number) >= len(topic.Partitions) {
+		return nil, errorf(InvalidRecord, "%s no longer exists; send again", p)
+	}
+	return topic, gone
+}
+
 // leader returns the address of the partition's leader, or "".
 func (v *view) leader(p partitionID) string {
 	if t, _ := v.cached(p.topic); t != nil && int(p.number) < len(t.Partitions) {

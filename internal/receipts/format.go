@@ -141,14 +141,13 @@ func keyDigest(client, key string) digest {
 	return d.sum()
 }
 
-// requestDigest is of what was asked, however it was written or sent. There is a
-// topic for each record, or one for them all.
-func requestDigest(topics []string, records []produce.Record) digest {
+// requestDigest is of what was asked, however it was written or sent.
+func requestDigest(topics produce.Topics, records []produce.Record) digest {
 	d := digester{hash: sha256.New()}
 	var topic []byte
 	for i := range records {
 		r := &records[i]
-		topic = append(topic[:0], topics[min(i, len(topics)-1)]...)
+		topic = append(topic[:0], topics.Of(i)...)
 		d.text(topic)
 		d.bytes(r.Key)
 		d.bytes(r.Value)

@@ -27,7 +27,7 @@ type guard struct {
 
 // Guard returns what makes a transaction of these records commit once for a
 // client's key. It must be called before anything is added to the records.
-func (k *Keeper) Guard(client, key string, topics []string, records []produce.Record) produce.Guard {
+func (k *Keeper) Guard(client, key string, topics produce.Topics, records []produce.Record) produce.Guard {
 	var writer [8]byte
 	_, _ = rand.Read(writer[:]) // it never fails
 	return &guard{keeper: k, key: keyDigest(client, key), request: requestDigest(topics, records), writer: binary.BigEndian.Uint64(writer[:]), records: len(records)}
