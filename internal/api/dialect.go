@@ -77,7 +77,10 @@ func (r Route) checkRule() error {
 }
 
 // writes reports whether the route is one that writes records.
-func (r Route) writes() bool { return r.Method == http.MethodPost && r.Rule != UsesGroup }
+func (r Route) writes() bool {
+	// The POST routes of consumers and of administration write none, and they all set SeriesOnFirstUse.
+	return r.Method == http.MethodPost && r.Rule != UsesGroup && !r.SeriesOnFirstUse
+}
 
 func (r Route) formatOf(request *http.Request) Format {
 	if r.Format == nil {
