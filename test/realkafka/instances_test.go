@@ -65,3 +65,31 @@ func wantSameValues(t *testing.T, consumer string, got, want []string) {
 		t.Fatalf("%s handled %q, want %q", consumer, got, want)
 	}
 }
+
+// The new topic is longer than the old one, so only its id shows that the instance's position is stale.
+func TestAnInstanceReadsARecreatedTopicFromItsStart(t *testing.T) {
+	const topic = "made-twice"
+	kafka := startKafka(t, apachekafka.Options{})
+	kafka.CreateTopic(t, topic, 1, 1, nil)
+	proxy := proxytest.Start(t, brokersFlag(kafka), "--consume", "--compat-style=strimzi")
+	proxy.Write(topic, `{"value":1}`).WantOK()
+	subscribed := instanceclient.Create(t, proxy, "subscribed", `{"format":"json"}`).Subscribe(topic)
+	assigned := instanceclient.Create(t, proxy, "assigned", `{"format":"json"}`)
+	assigned.Post("/assignments", fmt.Sprintf(`{"partitions":[{"topic":%q,"partition":0}]}`, topic))
+	subscribed.Take(1)
+	assigned.Take(1)
+
+	_, err := kafka.Admin().DeleteTopic(t.Context(), topic)
+	must(t, err)
+	proxytest.Eventually(t, "the topic is gone", func() bool {
+		topics, err := kafka.Admin().ListTopics(t.Context())
+		must(t, err)
+		return !topics.Has(topic)
+	})
+	kafka.CreateTopic(t, topic, 1, 1, nil)
+	proxytest.Start(t, brokersFlag(kafka)).Write(topic, `[{"value":2},{"value":3}]`).WantOK()
+
+	want := []string{"2", "3"}
+	wantSameValues(t, "the subscribed instance", instanceclient.Values(subscribed.Take(1)), want)
+	wantSameValues(t, "the assigned instance", instanceclient.Values(assigned.Take(1)), want)
+}
