@@ -16,6 +16,7 @@ func (in *Instance) Assign(caller Caller, ids []kafka.TopicPartition) error {
 		return err
 	}
 	ids = slices.Compact(slices.SortedFunc(slices.Values(ids), kafka.ComparePartitions))
+	shareTopicNames(ids)
 	return in.call(controlPriority, func(context.Context) error {
 		if in.subscription != nil {
 			return ErrMixedModes
@@ -27,10 +28,23 @@ func (in *Instance) Assign(caller Caller, ids []kafka.TopicPartition) error {
 				partitions[i] = newPartition(id)
 			}
 		}
-		in.partitions = partitions
+		err := in.setPartitions(partitions)
+		if err != nil {
+			return err
+		}
 		in.hasTopics.Store(len(partitions) > 0)
 		return nil
 	})
+}
+
+// shareTopicNames makes the sorted partitions of a topic use one copy of its name. A request has a
+// copy for each partition, and the instance would otherwise keep them all in memory.
+func shareTopicNames(ids []kafka.TopicPartition) {
+	for i := 1; i < len(ids); i++ {
+		if ids[i].Topic == ids[i-1].Topic {
+			ids[i].Topic = ids[i-1].Topic
+		}
+	}
 }
 
 // Assignment returns, in order, the instance's partitions in the topics that the client may read.

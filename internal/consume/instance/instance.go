@@ -81,6 +81,8 @@ type Instance struct {
 	rebalanceSeenAt time.Time
 	// partitions are in the order of kafka.ComparePartitions. They are kept during a rebalance.
 	partitions []*partition
+	// share counts the partitions against the replica's limit.
+	share partitionShare
 	// firstPartition is the index of the partition that the next poll serves first.
 	firstPartition int
 	// lastMaxBytes is the MaxBytes of the latest poll.
@@ -135,6 +137,7 @@ func newInstance(registry *Registry, id ID, options Options) *Instance {
 		options:  options,
 		lock:     newCallLock(),
 		deleted:  make(chan struct{}),
+		share:    partitionShare{shared: registry.sharedPartitions},
 		member:   registry.with.Consumer.NewMember(id.Group, options.OffsetReset.start(), sessionTimeout),
 	}
 }
@@ -211,7 +214,7 @@ func (in *Instance) commitBeforeDelete(ctx context.Context, caller Caller) error
 
 // close takes the instance out of its group and of the registry. It commits nothing.
 func (in *Instance) close(ctx context.Context) {
-	in.member.Leave(ctx)
+	in.leaveGroup(ctx)
 	in.registry.remove(in.id)
 	close(in.deleted)
 }

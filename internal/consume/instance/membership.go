@@ -124,17 +124,22 @@ func (in *Instance) join(ctx, endWait context.Context, waitUntil time.Time) erro
 		return err
 	}
 	in.rebalanceSeenAt = time.Time{}
-	in.takeAssignment(assignment)
+	err = in.takeAssignment(assignment)
+	if err != nil {
+		// The group must give these partitions to a member that can read them.
+		in.leaveGroup(ctx)
+		return err
+	}
 	in.noteTopicIDs()
 	return nil
 }
 
 // takeAssignment replaces the instance's partitions. Those that it had already keep their positions,
 // unless the group had removed the member meanwhile and others may have read on.
-func (in *Instance) takeAssignment(assignment group.Assignment) {
+func (in *Instance) takeAssignment(assignment group.Assignment) error {
 	memberID := in.member.Committer().MemberID
 	if memberID != in.assignedMemberID {
-		in.partitions = nil
+		in.dropAllPartitions()
 	}
 	in.assignedMemberID = memberID
 
@@ -157,12 +162,12 @@ func (in *Instance) takeAssignment(assignment group.Assignment) {
 			partitions[i] = &partition{Position: position, hasGroupOffset: hasGroupOffset}
 		}
 	}
-	in.partitions = partitions
+	return in.setPartitions(partitions)
 }
 
 // leaveGroup gives up the instance's membership and its partitions.
 func (in *Instance) leaveGroup(ctx context.Context) {
 	in.member.Leave(ctx)
-	in.partitions = nil
+	in.dropAllPartitions()
 	in.rebalanceSeenAt = time.Time{}
 }

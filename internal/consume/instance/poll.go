@@ -104,7 +104,7 @@ func (p *poll) namedTopics() []string {
 	if p.subscription == nil {
 		return topicsOf(idsOf(p.partitions))
 	}
-	if p.subscription.pattern != nil {
+	if p.subscription.pattern != "" {
 		return nil
 	}
 	return p.subscription.topics

@@ -2,18 +2,19 @@
 // them. An instance is a Kafka consumer that lives in one replica, and that a client drives with
 // separate calls to subscribe, poll, seek and commit. The package knows nothing of HTTP.
 //
-//	registry.go      creating and finding instances, and closing them at shutdown
-//	instance.go      an instance's state, and deleting it
-//	lock.go          one call at a time, and which calls end another's wait
-//	subscription.go  subscribing to topics, and finding those that exist
-//	assignment.go    assigning partitions without membership of the group
-//	membership.go    joining, and the heartbeats and expiry between calls
-//	poll.go          a poll's steps
-//	deliver.go       handing a page to the client, and moving the positions past it
-//	offsets.go       commits
-//	seek.go          seeks
-//	recreated.go     positions in a topic that has been deleted and created anew
-//	errors.go        the errors that the routes tell apart
+//	registry.go         creating and finding instances, and closing them at shutdown
+//	instance.go         an instance's state, and deleting it
+//	lock.go             one call at a time, and which calls end another's wait
+//	subscription.go     subscribing to topics, and finding those that exist
+//	assignment.go       assigning partitions without membership of the group
+//	membership.go       joining, and the heartbeats and expiry between calls
+//	poll.go             a poll's steps
+//	deliver.go          handing a page to the client, and moving the positions past it
+//	offsets.go          commits
+//	seek.go             seeks
+//	recreated.go        positions in a topic that has been deleted and created anew
+//	partition_limit.go  how many partitions the instances can have between them
+//	errors.go           the errors that the routes tell apart
 package instance
 
 import (
@@ -23,6 +24,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"golang.org/x/sync/semaphore"
 
 	"ackgate/internal/background"
 	"ackgate/internal/consume/coordinator"
@@ -58,6 +60,8 @@ type Registry struct {
 	// tasks has one goroutine for each instance.
 	tasks   *background.Group
 	expired prometheus.Counter
+	// sharedPartitions is what the instances' partitionShares are taken from.
+	sharedPartitions *semaphore.Weighted
 
 	mu        sync.Mutex
 	instances map[ID]*Instance
@@ -68,11 +72,12 @@ type Registry struct {
 // NewRegistry returns an empty Registry. The caller must call Close while Kafka can still be reached.
 func NewRegistry(settings Settings, with Dependencies, registerer prometheus.Registerer) *Registry {
 	r := &Registry{
-		settings:      settings,
-		with:          with,
-		tasks:         background.NewGroup(),
-		instances:     map[ID]*Instance{},
-		countByClient: map[string]int{},
+		settings:         settings,
+		with:             with,
+		tasks:            background.NewGroup(),
+		sharedPartitions: semaphore.NewWeighted(sharedPartitions),
+		instances:        map[ID]*Instance{},
+		countByClient:    map[string]int{},
 	}
 	metrics := promauto.With(registerer)
 	metrics.NewGaugeFunc(prometheus.GaugeOpts{

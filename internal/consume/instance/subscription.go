@@ -19,8 +19,9 @@ var ErrOtherTopic = errors.New("this instance already reads another topic; creat
 
 // A subscription is the topics that an instance reads as a member of its group.
 type subscription struct {
-	// pattern is nil if the client named the topics.
-	pattern *regexp.Regexp
+	// pattern is a regular expression, or is empty if the client named the topics. It is kept as
+	// text, because a compiled one takes many times the memory.
+	pattern string
 	// topics are in order. They are those that the client named, or the pattern's latest matches.
 	topics []string
 	// refreshedAt is when Kafka was last asked which of the topics exist.
@@ -47,7 +48,7 @@ func (in *Instance) Subscribe(caller Caller, topics []string) error {
 
 // SubscribeToPattern is like Subscribe, for the topics that match a pattern and that the client may
 // read. Polls match the pattern again, so it also covers topics that are created later.
-func (in *Instance) SubscribeToPattern(pattern *regexp.Regexp) error {
+func (in *Instance) SubscribeToPattern(pattern string) error {
 	return in.call(controlPriority, func(context.Context) error {
 		return in.setSubscription(&subscription{pattern: pattern})
 	})
@@ -114,7 +115,7 @@ func (in *Instance) followSubscription(ctx context.Context, caller Caller) error
 	if hasTopics && mayReadAll && !isRefreshDue {
 		return nil
 	}
-	if current.pattern != nil {
+	if current.pattern != "" {
 		err := in.matchPattern(ctx, caller)
 		if err != nil {
 			return err
@@ -146,15 +147,19 @@ func (in *Instance) changeTopics(ctx context.Context, topics []string) {
 		in.member.ChangeTopics(topics)
 	}
 	isDropped := func(p *partition) bool { return !slices.Contains(topics, p.Topic) }
-	in.partitions = slices.DeleteFunc(in.partitions, isDropped)
+	in.dropPartitions(isDropped)
 }
 
 func (in *Instance) matchPattern(ctx context.Context, caller Caller) error {
+	pattern, err := regexp.Compile(in.subscription.pattern)
+	if err != nil {
+		return err
+	}
 	names, err := in.with.Metadata.Topics(ctx)
 	if err != nil {
 		return err
 	}
-	doesNotMatch := func(name string) bool { return !in.subscription.pattern.MatchString(name) }
+	doesNotMatch := func(name string) bool { return !pattern.MatchString(name) }
 	matches := readableTopics(caller, slices.DeleteFunc(names, doesNotMatch))
 	if len(matches) > cursor.MaxTopics {
 		return tooManyTopics(len(matches))
@@ -165,7 +170,7 @@ func (in *Instance) matchPattern(ctx context.Context, caller Caller) error {
 
 // mayGainTopics reports whether the subscription covers topics that Kafka does not have yet.
 func (in *Instance) mayGainTopics() bool {
-	return in.subscription.pattern != nil || len(in.member.Topics()) < len(in.subscription.topics)
+	return in.subscription.pattern != "" || len(in.member.Topics()) < len(in.subscription.topics)
 }
 
 // existingTopics returns those of the topics that Kafka has, in the same order.

@@ -39,6 +39,7 @@ var peerAnswers = []peerAnswer{
 	{instance.ErrNotFound, problem.NotFound, 404, 404, 40403},
 	{instance.ErrNameInUse, kafka.Conflict, 409, 409, 40902},
 	{instance.ErrTooManyInstances, problem.Overloaded, 503, 503, formats.CodeRetriableFailure},
+	{instance.ErrTooManyPartitions, problem.Overloaded, 503, 503, formats.CodeRetriableFailure},
 	{instance.ErrMixedModes, kafka.Conflict, 409, 409, 40903},
 	{instance.ErrOtherTopic, kafka.Conflict, 409, 409, 40901},
 	{instance.ErrNotSubscribed, kafka.Conflict, 500, 409, 40903},

@@ -2,14 +2,18 @@ package consumers
 
 import (
 	"fmt"
-	"regexp"
+	"regexp/syntax"
 
 	"ackgate/internal/api"
 	"ackgate/internal/consume/instance"
 )
 
-// maxPatternBytes bounds the memory of a compiled topic_pattern, and the time to match it.
-const maxPatternBytes = 1024
+const (
+	// maxPatternBytes bounds the memory of a topic_pattern.
+	maxPatternBytes = 1024
+	// maxPatternInstructions bounds the time to match it. A count such as {1000} compiles to that many.
+	maxPatternInstructions = 4096
+)
 
 type subscriptionBody struct {
 	Topics  []string `json:"topics"`
@@ -48,17 +52,26 @@ func subscribeToPattern(found *instance.Instance, text string) error {
 	if len(text) > maxPatternBytes {
 		return invalid("topic_pattern is longer than %d bytes; shorten it, or list the topics", maxPatternBytes)
 	}
-	// The text is compiled alone first, because one such as "a)(b" is valid only inside the group below.
-	_, err := regexp.Compile(text)
+	// The text is parsed alone, because one such as "a)(b" is valid only inside the group below.
+	parsed, err := syntax.Parse(text, syntax.Perl)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errBadPattern, err)
+	}
+	program, err := syntax.Compile(parsed.Simplify())
+	if err != nil {
+		return fmt.Errorf("%w: %w", errBadPattern, err)
+	}
+	if len(program.Inst) > maxPatternInstructions {
+		return invalid("topic_pattern repeats too much to be matched quickly; use * or + in place of large counts, or list the topics")
 	}
 	// Kafka's consumer matches a pattern against the whole name.
-	pattern, err := regexp.Compile("^(?:" + text + ")$")
+	anchored := "^(?:" + text + ")$"
+	// An unfinished \Q is valid alone, and would swallow the end of that group.
+	_, err = syntax.Parse(anchored, syntax.Perl)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errBadPattern, err)
 	}
-	return found.SubscribeToPattern(pattern)
+	return found.SubscribeToPattern(anchored)
 }
 
 func (r Routes) unsubscribe(x *api.Exchange) error {
