@@ -34,7 +34,7 @@ const (
 // Cause is what kept records from Kafka. Its text is part of the API.
 type Cause string
 
-// docs/timeouts.md explains the causes.
+// docs/outcomes.md explains the causes.
 const (
 	BrokerUnreachable Cause = "broker_unreachable"
 	BrokerSlow        Cause = "broker_slow"

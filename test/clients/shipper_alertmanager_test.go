@@ -15,11 +15,11 @@ import (
 	"ackgate/test/helpers/tools"
 )
 
-// TestAlertmanager runs the recipe in docs/recipes.md. Three alerts of one group fire,
+// TestAlertmanager runs the recipe in docs/senders.md. Three alerts of one group fire,
 // and then one resolves. Each notification must become a record for each alert.
 func TestAlertmanager(t *testing.T) {
 	t.Parallel()
-	recipes := readRecipes(t, "recipes.md", "Alertmanager", 2)
+	recipes := readRecipes(t, "senders.md", "Alertmanager", 2)
 	proxyConfig := recipes[0].replace(recipeKeyHash, shipperKeyHash)
 
 	r := rig.New(t, 1)

@@ -28,7 +28,7 @@ const (
 	syslogAttempts = 4
 )
 
-// TestSyslogNG runs the recipe in docs/logs.md through two kinds of outage. Every line
+// TestSyslogNG runs the recipe in docs/log-shippers.md through two kinds of outage. Every line
 // that is written to the two log files must arrive in Kafka unchanged.
 func TestSyslogNG(t *testing.T) {
 	t.Parallel()
@@ -88,8 +88,8 @@ func newSyslogTest(t *testing.T) *syslogTest {
 		s.Kafka.AddTopic(topic, 1)
 	}
 
-	clients := readRecipes(t, "logs.md", "Before you start", 1)[0]
-	recipes := readRecipes(t, "logs.md", "syslog-ng", 2)
+	clients := readRecipes(t, "log-shippers.md", "Before you start", 1)[0]
+	recipes := readRecipes(t, "log-shippers.md", "syslog-ng", 2)
 	sources, syslogConfig := recipes[0], recipes[1]
 
 	proxyConfig := sources.prepend(clients.text).replace(recipeKeyHash, shipperKeyHash)

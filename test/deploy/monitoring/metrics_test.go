@@ -57,7 +57,7 @@ func TestTheScrape(t *testing.T) {
 		for _, family := range families {
 			known = append(known, family[1])
 		}
-		for _, file := range []string{alertsFile, alertCasesFile, dashboardFile, manualFile, runbookFile, "docs/api.md", "docs/timeouts.md"} {
+		for _, file := range []string{alertsFile, alertCasesFile, dashboardFile, manualFile, runbookFile, "docs/api.md", "docs/outcomes.md"} {
 			for _, name := range metricName.FindAllString(read(t, file), -1) {
 				if !slices.Contains(known, name) {
 					t.Errorf("%s names %s, which is not scraped", file, name)
