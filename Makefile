@@ -47,8 +47,8 @@ test: ## Run the tests that need only Go
 test-kafka: ## Run the tests against Apache Kafka; needs a JDK, Maven and the KDC from .ci/install
 	go test $(RACE) -tags kafka -count 1 -timeout 30m -v ./test/realkafka
 
-test-clients: ## Test the examples and other people's clients; needs curl, Python, Node.js with npm, a JDK, Maven, and Java 21, syslog-ng, Alertmanager and Chromium from .ci/install
-	go test -tags clients -count 1 -parallel 6 -timeout 20m -v ./test/clients $(ARGS)
+test-clients: ## Test the examples, the manual and other people's clients; needs curl, jq, Python, Node.js with npm, a JDK, Maven, and Java 21, syslog-ng, Alertmanager and Chromium from .ci/install
+	go test -tags clients -count 1 -p 1 -parallel 6 -timeout 20m -v ./test/clients ./test/manual $(ARGS)
 
 test-deploy: ## Test the chart, image, alerts, rollout and releases; needs what .ci/install installs
 	go test -tags deploy -count 1 -p 1 -timeout 30m -v ./test/deploy/...
