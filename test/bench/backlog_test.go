@@ -37,6 +37,12 @@ func (r drainRun) secondHalfRate() float64 { return r.rates.SecondHalf }
 
 // BenchmarkBacklog has one caller read a backlog, in turns with kafka-consumer-perf-test. It fails
 // if the caller has less than half of that tool's rate with large pages, over the second half.
+// docs/performance.md says that this goal is missed on two cores, and why.
+//
+// The clock starts at the first records, so the group's first rebalance does not count. The second
+// half is also timed by itself, because the JVM has compiled the tool's code by then. Like the Java
+// tool, the caller counts the records and does not parse them. Each poll commits the records of the
+// one before.
 func BenchmarkBacklog(b *testing.B) {
 	records := 2_000_000 * *seconds
 	kafka := startKafka(b, 1)

@@ -14,8 +14,9 @@ func distant(partitions int) layout {
 	return layout{brokers: 3, topics: 1, partitions: partitions, delay: pathDelay}
 }
 
-// BenchmarkDelay shows how throughput grows with callers and partitions when
-// the brokers are far away.
+// BenchmarkDelay shows how throughput grows with callers and partitions when three brokers are 20 ms
+// away. Under load a request takes about two round trips, because it first waits for the batch ahead
+// of it. More partitions help only once one partition's batches are full.
 func BenchmarkDelay(b *testing.B) {
 	headings := []any{"Callers"}
 	var sinks []string
@@ -37,8 +38,12 @@ func BenchmarkDelay(b *testing.B) {
 	}
 }
 
-// BenchmarkPoolAndBatch is what the defaults of --pool-size and --batch-size
-// rest on.
+// BenchmarkPoolAndBatch measures each combination of --pool-size and --batch-size, with distant
+// brokers. The defaults of those settings rest on it.
+//
+// A partition takes at most --batch-size or 4,096 records in each round trip. The pool size matters
+// little on few cores, because one produce request carries all of a producer's partitions on a broker.
+// A larger pool makes more and smaller produce requests, which cost more processor time.
 func BenchmarkPoolAndBatch(b *testing.B) {
 	partitions := *sweepPartitions
 	brokers, _ := startSink(b, distant(partitions))

@@ -47,8 +47,9 @@ func load(proxy *proxytest.Process, target, body string, callers int, pause, las
 
 func (s *sample) p95() float64 { return s.times[len(s.times)*95/100].Seconds() * 1000 }
 
-// BenchmarkIsolation compares healthy callers' latency with and without 64
-// callers that send 1 MB each to a sick partition, 10 times a second at most.
+// BenchmarkIsolation compares healthy callers' p95 latency with and without 64 other callers, which
+// each send 1 MB to a partition that cannot be written, 10 times a second at most. The healthy callers
+// send one small record or a body of 4 MB. It fails if any of their requests fails.
 func BenchmarkIsolation(b *testing.B) {
 	program := proxytest.Build(b)
 	stall := func(kafka *fakekafka.Cluster) { kafka.Brokers[1].Set(fakekafka.Stalled) }
@@ -91,8 +92,10 @@ func BenchmarkIsolation(b *testing.B) {
 	}
 }
 
-// BenchmarkOutage reports, over five outages of 3 s, how late answers were, how
-// many records were known not to be written, and how soon writes resumed.
+// BenchmarkOutage runs five outages of 3 to 4 s, with 20 callers whose deadlines are 100 and 300 ms.
+// The brokers are killed, frozen ("stalled") or drop every request ("unplugged"). It reports how far
+// past its deadline the latest answer came, the share of records that were known not to be written,
+// and the slowest first write after the brokers' return.
 func BenchmarkOutage(b *testing.B) {
 	program := proxytest.Build(b)
 	for _, c := range []struct {

@@ -8,7 +8,8 @@ import (
 	"ackgate/test/bench/report"
 )
 
-// BenchmarkIdleMemory reports the resident memory of a proxy with no load.
+// BenchmarkIdleMemory reports the resident memory of a proxy with no load. Most of that is the
+// program's code, which the kernel can drop and read again.
 func BenchmarkIdleMemory(b *testing.B) {
 	const settle = 500 * time.Millisecond
 	brokers, _ := startSink(b, usualLayout)
@@ -30,8 +31,9 @@ func BenchmarkIdleMemory(b *testing.B) {
 	show(b, table)
 }
 
-// BenchmarkIdleConnections compares a busy load alone and beside connections
-// that have made one request and stay open.
+// BenchmarkIdleConnections compares a busy load alone and beside 10,000 connections that have made one
+// request and stay open. That many need a higher --max-connections than the default. The difference
+// in peak memory, divided by their number, is what one idle connection costs.
 func BenchmarkIdleConnections(b *testing.B) {
 	const idle = 10_000
 	brokers, _ := startSink(b, usualLayout)

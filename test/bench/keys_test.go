@@ -85,8 +85,12 @@ func startKeysCluster(b *testing.B, brokers int) keysCluster {
 	return cluster
 }
 
-// BenchmarkKeys shows what a key or a transaction costs a request, and what the feature costs
-// requests that use neither.
+// BenchmarkKeys shows what an Idempotency-Key or a transaction costs a request, and what the feature
+// costs requests that use neither. "Keys on" means that --idempotency-topic is set.
+//
+// It also measures proxytest.FirstRelease, which has a transaction for each request, so those rows
+// show what sharing transactions gains. It runs on one broker and on three, because replication adds
+// to each of a transaction's round trips.
 func BenchmarkKeys(b *testing.B) {
 	b.Run("one broker", func(b *testing.B) {
 		cluster := startKeysCluster(b, 1)

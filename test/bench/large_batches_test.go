@@ -24,8 +24,9 @@ type largeBatch struct {
 	isSkipped          bool
 }
 
-// BenchmarkLargeBatches has eight groups read batches that decompress to about as much as a batch may, or
-// to more. It fails if the proxy outgrows the chart's default pod.
+// BenchmarkLargeBatches has eight groups read the same four batches at once, one in each of gzip,
+// snappy, lz4 and zstd. The batches decompress to nearly the limit of 64MiB, or to far more. Nothing
+// is written meanwhile. It fails if the proxy outgrows the chart's default pod.
 func BenchmarkLargeBatches(b *testing.B) {
 	kafka := startKafka(b, 1)
 	codecs := []kgo.CompressionCodec{kgo.GzipCompression(), kgo.SnappyCompression(), kgo.Lz4Compression(), kgo.ZstdCompression()}

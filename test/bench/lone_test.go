@@ -18,8 +18,11 @@ import (
 	"ackgate/test/helpers/proxytest"
 )
 
-// BenchmarkLoneRequest reports what ackgate adds to one produce request of the
-// same records, sent straight to the broker.
+// BenchmarkLoneRequest reports what ackgate adds to the latency of a write. One caller sends one
+// request at a time, and a bare client sends the same records straight to the broker.
+//
+// It runs with and without a delay on the way to the broker. A request takes one round trip to each
+// broker, however many records and partitions it has, so the delay should be paid only once.
 func BenchmarkLoneRequest(b *testing.B) {
 	table := report.NewTable("One caller, one request at a time, one broker with six partitions. Median latency in ms.",
 		"Delay", "Records", "Broker alone", "Through ackgate", "Added", "Times the broker's")

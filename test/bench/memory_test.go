@@ -1,4 +1,3 @@
-// Package bench measures the real program. make bench runs it.
 package bench
 
 import (
@@ -15,8 +14,8 @@ import (
 // blackhole keeps the brokers from storing what they acknowledge.
 var blackhole = kfake.BlackholeProduce()
 
-// BenchmarkLargeRequests reports peak memory with default settings, and its
-// ratio to that of a proxy that has written one record.
+// BenchmarkLargeRequests sends each large body five times. It reports the peak resident memory, and
+// its ratio to that of a proxy that has written one record.
 func BenchmarkLargeRequests(b *testing.B) {
 	program := proxytest.Build(b)
 	small, _ := proxytest.Numbered(100_000, "")
@@ -44,7 +43,8 @@ func BenchmarkLargeRequests(b *testing.B) {
 	}
 }
 
-// BenchmarkFloodAtStalledBrokers has 200 callers push large bodies for 8 s.
+// BenchmarkFloodAtStalledBrokers has 200 callers send large bodies for 8 s while all three brokers are
+// stalled. It reports the peak resident memory, and its ratio to that before the flood.
 func BenchmarkFloodAtStalledBrokers(b *testing.B) {
 	program := proxytest.Build(b)
 	for _, c := range []struct {

@@ -12,9 +12,9 @@ import (
 // overloadMemoryLimitMiB is the memory that the proxy must stay under in any flood.
 const overloadMemoryLimitMiB = 256
 
-// BenchmarkOverload runs each flood at its full size, against default settings. It
-// reports the steady callers' latency and the proxy's peak memory, and fails if a
-// steady caller fails or the memory reaches the limit.
+// BenchmarkOverload runs each flood at its full size for 6 s, against default settings. Beside it,
+// steady callers send 1 and 100 records ten times a second. It reports their latency and the proxy's
+// peak memory, and fails if a steady caller fails or the memory reaches the limit.
 func BenchmarkOverload(b *testing.B) {
 	program := proxytest.Build(b)
 	table := report.NewTable("Steady callers beside each flood. The p95 is that of the caller with the highest.",

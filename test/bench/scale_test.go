@@ -7,7 +7,11 @@ import (
 	"ackgate/test/bench/report"
 )
 
-// BenchmarkScale reports what ten times the size costs, in each dimension.
+// BenchmarkScale multiplies one dimension of the load by ten at a time, and reports what that costs
+// in processor time and memory. If cost grows in step with size, no ratio is much above ten.
+//
+// A record costs a little more in a request of 10,000, because such a request outgrows the
+// processor's caches and causes more garbage collection.
 func BenchmarkScale(b *testing.B) {
 	type point struct {
 		workload

@@ -24,8 +24,15 @@ type encoding struct {
 	format string
 }
 
-// BenchmarkSchemas shows what it costs to encode values with a schema, and how that cost grows
-// with the size of a value.
+// BenchmarkSchemas writes the same requests as plain JSON, and with value_schema=latest in each
+// format. Its part "rate" shows what encoding costs, and "growth" how that cost grows with the size
+// of a value. If it grows in step, a value that is 10 or 100 times larger costs at most about 10 or
+// 100 times as much.
+//
+// A value is an order with a timestamp, an amount, a field that may be null and a list of items. A
+// larger value has more items. The schemas are in testdata, and in Avro the amount is a decimal. Keys
+// have no schema. The registry is the one of --dev, and each process fetches its schema before it is
+// measured.
 func BenchmarkSchemas(b *testing.B) {
 	brokers, _ := startSink(b, usualLayout)
 	registry := httptest.NewServer(devregistry.Handler(nil))

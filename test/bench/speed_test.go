@@ -14,7 +14,9 @@ import (
 // contenders are the rows of BenchmarkSpeed. They must include plain.
 var contenders = []variant{ackgate, plain, ceiling}
 
-// BenchmarkSpeed compares ackgate with the plain proxy and the ceiling.
+// BenchmarkSpeed compares ackgate with the programs in plain and ceiling, at 1 and at 100 records a
+// request. The three take turns. Each turn measures latency at a fixed rate, and then the highest
+// rate that wrk can reach.
 func BenchmarkSpeed(b *testing.B) {
 	brokers, _ := startSink(b, usualLayout)
 	panels := []report.Panel{

@@ -30,8 +30,12 @@ type waitingRun struct {
 	peakMiB      float64
 }
 
-// BenchmarkWaitingPolls has many groups wait for one topic, each with one poll. It fails if the proxy
-// outgrows the chart's default pod, or if its connections to the broker grow with the polls.
+// BenchmarkWaitingPolls has many groups wait for one topic, each with one poll on a connection of its
+// own. While they wait, it measures BenchmarkPollLatency's latency on another topic. Then it writes one
+// record, which every poll must return.
+//
+// It fails if the proxy outgrows the chart's default pod, or if its connections to the broker grow
+// with the polls. Those are counted in the kernel's list, so they include the ones for writes and metadata.
 func BenchmarkWaitingPolls(b *testing.B) {
 	kafka := startKafka(b, 1)
 	kafka.CreateTopic(b, "quiet", usualLayout.partitions, 1, nil)

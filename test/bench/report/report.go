@@ -1,4 +1,5 @@
-// Package report turns repeated measurements into tables and a chart.
+// Package report turns repeated measurements into tables and a chart, and a CPU profile into
+// the shares of the program's parts.
 package report
 
 import (
