@@ -263,6 +263,23 @@ linters:
             - ackgate/internal/kafka$
             - ackgate/internal/topicadmin$
           deny: *later
+        api-devfault:
+          list-mode: lax
+          files: ["**/internal/api/devfault/*.go", "!$test"]
+          allow:
+            - ackgate/internal/api$
+            - ackgate/internal/api/manage$
+            - ackgate/internal/api/problem$
+            - ackgate/internal/decode$
+            - ackgate/internal/devbroker$
+          deny: *later
+        devbroker:
+          list-mode: lax
+          files: ["**/internal/devbroker/*.go", "**/internal/devbroker/intercept/*.go", "!$test"]
+          allow:
+            - ackgate/internal/devbroker/intercept$
+            - ackgate/internal/kafka/conn$
+          deny: *later
         api-metrics:
           list-mode: lax
           files: ["**/internal/api/metrics/*.go", "!$test"]

@@ -50,6 +50,8 @@ tags:
     description: The consumer instances of Confluent's v1 and v2 APIs and of Strimzi's bridge. These routes are off unless ackgate runs with `--dev` or `--consume`. docs/migrating-consumers.md lists their errors.
   - name: topics
     description: Creating, changing and deleting topics, which is off unless ackgate runs with `--dev` or `--topic-admin`, and the v3 routes that describe topics. Field names match as on the native routes.
+  - name: dev
+    description: Making the embedded broker misbehave. These routes exist only when ackgate runs with `--dev`.
   - name: sources
     description: Routes for a sender that can only be given a URL, such as a webhook or a log shipper.
 servers:
@@ -929,6 +931,57 @@ paths:
         "401": {$ref: "#/components/responses/SourceUnauthenticated"}
         "403": {$ref: "#/components/responses/SourceForbidden"}
         "404": {$ref: "#/components/responses/SourceNotFound"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "431": {$ref: "#/components/responses/HeadersTooLarge"}
+        "500": {$ref: "#/components/responses/InternalError"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+  /dev/fault:
+    get:
+      operationId: getDevFault
+      tags: [dev]
+      summary: Show the fault of the embedded broker
+      description: Without `--dev` the answer is a 404.
+      responses:
+        "200":
+          description: The present fault.
+          headers: {X-Request-Id: {$ref: "#/components/headers/RequestId"}}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/DevFault"}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "429": {$ref: "#/components/responses/RateLimited"}
+        "431": {$ref: "#/components/responses/HeadersTooLarge"}
+        "500": {$ref: "#/components/responses/InternalError"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    put:
+      operationId: putDevFault
+      tags: [dev]
+      summary: Make the embedded broker misbehave, or stop misbehaving
+      description: |
+        The fault replaces the previous one, and applies to every topic and caller until the next change.
+        Where clients are listed, the client needs at least one entry in `manage_topics`.
+        Without `--dev` the answer is a 404.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/DevFault"}
+            example: {fault: none}
+      responses:
+        "200":
+          description: The next request will meet this fault.
+          headers: {X-Request-Id: {$ref: "#/components/headers/RequestId"}}
+          content:
+            application/json: {schema: {$ref: "#/components/schemas/DevFault"}}
+        "400": {$ref: "#/components/responses/BadRequest"}
+        "401": {$ref: "#/components/responses/Unauthenticated"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "404": {$ref: "#/components/responses/NotFound"}
+        "408": {$ref: "#/components/responses/BodyTimeout"}
+        "413": {$ref: "#/components/responses/TooLarge"}
+        "415": {$ref: "#/components/responses/UnsupportedMediaType"}
         "429": {$ref: "#/components/responses/RateLimited"}
         "431": {$ref: "#/components/responses/HeadersTooLarge"}
         "500": {$ref: "#/components/responses/InternalError"}
@@ -3697,6 +3750,20 @@ components:
             nullable: true
             anyOf: [{type: string, nullable: true}, {type: number}, {type: boolean}]
     TopicStep: {type: string, enum: [create_topic, alter_configs, add_partitions, delete_topic]}
+    DevFault:
+      type: object
+      required: [fault]
+      additionalProperties: false
+      properties:
+        fault:
+          type: string
+          enum: [none, down, stall, lose_acks, below_min_isr]
+          description: |
+            - `none`: the broker is healthy.
+            - `down`: it cannot be reached.
+            - `stall`: it takes each write, and neither stores nor answers it.
+            - `lose_acks`: it stores each write, and the acknowledgement is lost.
+            - `below_min_isr`: it refuses `acks=all`, and takes `0` and `1`.
     DryRun:
       type: object
       required: [topic, dry_run, steps]

@@ -131,6 +131,9 @@ func (c *Client) MayManage(topic string) bool {
 	return !IsInternal(topic) && (c == nil || anyMatches(c.manages, topic))
 }
 
+// MayManageSomeTopic reports whether the client's manage_topics has any entry.
+func (c *Client) MayManageSomeTopic() bool { return c == nil || len(c.manages) > 0 }
+
 // MayUseGroup reports whether the client may join, see and change the consumer group.
 // It says nothing about the group's topics, for which the client also needs MayRead.
 func (c *Client) MayUseGroup(group string) bool { return c == nil || anyMatches(c.groups, group) }

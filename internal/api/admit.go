@@ -16,7 +16,7 @@ import (
 // lets nobody in.
 type Rule int
 
-// The rules. Those with Topic in their names are about the path's {topic}.
+// The rules. Those from WritesTopic to ManagesTopic are about the path's {topic}.
 const (
 	// AnyClient is for a route with no {topic}. Its handler may show only the
 	// topics that the client may see, and use only those that authorizeTopic allows.
@@ -28,6 +28,9 @@ const (
 	WritesOrReadsTopic
 	// ManagesTopic is for a route that creates, changes or deletes a topic. It needs --topic-admin.
 	ManagesTopic
+	// ManagesSomeTopic is for a route with no {topic} that needs at least one entry in the client's
+	// manage_topics.
+	ManagesSomeTopic
 	// OfSource is for a route whose {name} is a source's. That source says who may call.
 	OfSource
 	// UsesGroup is for a route whose {group} is a consumer group. It needs --consume. Its handler
@@ -44,6 +47,9 @@ func (s *server) admit(r Rule, x *Exchange) *problem.Problem {
 	p := s.admitClient(x)
 	if p != nil || r == AnyClient {
 		return p
+	}
+	if r == ManagesSomeTopic {
+		return x.admitManager()
 	}
 	if r == UsesGroup {
 		return x.admitToGroup(x.PathParameter("group"))

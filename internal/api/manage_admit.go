@@ -29,6 +29,14 @@ func (x *Exchange) AuthorizeChange(topic string) *problem.Problem {
 	return x.server.authorizeTopic(ManagesTopic, x.client, topic)
 }
 
+// admitManager returns a problem unless the caller may manage at least one topic.
+func (x *Exchange) admitManager() *problem.Problem {
+	if x.client.MayManageSomeTopic() {
+		return nil
+	}
+	return problem.New(problem.Forbidden, "this route needs a client that has manage_topics, and client %q has none; use another key, or have that right added", x.client.Name)
+}
+
 // Allows reports whether the caller would pass a Rule that is about a topic, if the route were
 // about this one.
 func (x *Exchange) Allows(r Rule, topic string) bool {

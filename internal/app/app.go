@@ -37,7 +37,7 @@ type App struct {
 	config     *config.Config
 	log        *zap.Logger
 	logQueue   *logQueue
-	stopBroker func()
+	devBroker  *devbroker.Broker // nil without --dev
 	files      *reload.Watcher
 	gate       *access.Gate
 	kafka      *kafkaClients
@@ -56,7 +56,7 @@ type App struct {
 func Start(c *config.Config, env []string, output io.Writer) (_ *App, err error) {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), buildInfo())
-	a := &App{config: c, logQueue: newLogQueue(output, registry), stopBroker: func() {}}
+	a := &App{config: c, logQueue: newLogQueue(output, registry)}
 	a.draining, a.beginDrain = context.WithCancel(context.Background())
 	a.log = newLogger(c, a.logQueue)
 	defer func() {
@@ -83,11 +83,11 @@ func Start(c *config.Config, env []string, output io.Writer) (_ *App, err error)
 	}
 	brokers := c.Brokers
 	if c.Dev {
-		addresses, stop, err := devbroker.Start(c.DevPartitions)
+		a.devBroker, err = devbroker.Start(devbroker.Settings{Partitions: c.DevPartitions, ReceiptsTopic: c.IdempotencyTopic})
 		if err != nil {
 			return nil, err
 		}
-		brokers, a.stopBroker = addresses, stop
+		brokers = []string{a.devBroker.Address()}
 	}
 	a.files = reload.New(c.ReloadInterval, a.log, registry)
 	https, clientAuthorities, err := watchTLS(c, a.files)
@@ -219,7 +219,9 @@ func (a *App) close() (err error) {
 		a.files.Close()
 	}
 	a.gate.Close()
-	a.stopBroker()
+	if a.devBroker != nil {
+		a.devBroker.Close()
+	}
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 	"ackgate/internal/api"
 	"ackgate/internal/api/confluent"
 	"ackgate/internal/api/confluent/reports"
+	"ackgate/internal/api/devfault"
 	"ackgate/internal/api/sources"
 	"ackgate/internal/config"
 	"ackgate/internal/consume"
@@ -63,6 +64,10 @@ func (a *App) apiSettings(registry prometheus.Registerer) api.Settings {
 	// config allows only what this reads.
 	defaultAcks, _ := kafka.ParseAcks(c.DefaultAcks)
 	consumers := a.startConsumers(registry)
+	dialects := Dialects(c, a.kafka.metadata, a.kafka.reader, a.kafka.topicAdmin, consumers, registry)
+	if c.Dev {
+		dialects = append(dialects, devfault.Routes{Switch: newFaultSwitch(a.devBroker, a.kafka, a.log)})
+	}
 	return api.Settings{
 		DefaultAcks:        defaultAcks,
 		DeliveryTimeout:    c.DeliveryTimeout,
@@ -76,7 +81,7 @@ func (a *App) apiSettings(registry prometheus.Registerer) api.Settings {
 		Consume:            c.Consume,
 		TopicAdmin:         c.TopicAdmin,
 		IdleTimeout:        c.IdleTimeout,
-		Dialects:           Dialects(c, a.kafka.metadata, a.kafka.reader, a.kafka.topicAdmin, consumers, registry),
+		Dialects:           dialects,
 		Offsets:            consumers.txnOffsets,
 		Receipts:           a.receipts,
 		Schemas:            a.schemas.service,
@@ -92,7 +97,8 @@ func (a *App) apiSettings(registry prometheus.Registerer) api.Settings {
 }
 
 // Dialects lists the routes that are served beside the native ones. The tests
-// of access rights use this list too, so that they cover every route.
+// of access rights use this list too, so that they cover every route. Those that exist only
+// with --dev are not in it, and test/devfaults checks their rights.
 func Dialects(c *config.Config, metadata *cluster.Cache, reader *consume.Reader, topicAdmin *topicadmin.Admin, consumers Consumers, registry prometheus.Registerer) []api.Dialect {
 	settings := confluent.Settings{
 		Strimzi:   c.CompatStyle == "strimzi",

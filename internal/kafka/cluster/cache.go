@@ -51,6 +51,10 @@ type Cache struct {
 	warned  atomic.Bool                 // an outage has been logged
 	outage  atomic.Pointer[kafka.Error] // nil while Kafka answers
 
+	// refreshing is held for the whole of a refresh, and guards configsRefreshedAt.
+	refreshing         sync.Mutex
+	configsRefreshedAt time.Time
+
 	mu        sync.RWMutex
 	topics    map[string]*cacheEntry
 	brokers   []string

@@ -29,7 +29,7 @@ const (
 )
 
 func (c *Cache) refreshLoop(ctx context.Context) {
-	var refreshedAt, configsRefreshedAt time.Time
+	var refreshedAt time.Time
 	for ctx.Err() == nil {
 		brokers := c.Brokers()
 		if time.Since(refreshedAt) < refreshInterval {
@@ -37,15 +37,9 @@ func (c *Cache) refreshLoop(ctx context.Context) {
 			brokers = c.OtherBrokersFirst()
 		}
 		refreshedAt = time.Now()
-		answer, err := c.fetchOrDeclareOutage(ctx, brokers, c.topicsToRefresh())
-		if err == nil {
-			c.update(answer)
-			if time.Since(configsRefreshedAt) >= c.configInterval(answer.from) {
-				configsRefreshedAt = time.Now()
-				c.updateConfigs(c.fetchConfigs(ctx, answer), answer.askedAt)
-			}
-			c.admin.KeepOnly(c.Brokers())
-		}
+		c.refreshing.Lock()
+		c.refresh(ctx, brokers)
+		c.refreshing.Unlock()
 
 		interval := refreshInterval
 		if !c.isHealthy() {
@@ -54,6 +48,30 @@ func (c *Cache) refreshLoop(ctx context.Context) {
 		background.Sleep(ctx, MinRefreshInterval)
 		background.SleepOrWake(ctx, interval-MinRefreshInterval, c.refreshWanted)
 	}
+}
+
+// RefreshNow asks Kafka for the metadata and the configs of the topics in use. When it returns, the
+// cache shows Kafka's answer, or an outage if there was none. It first waits for a refresh that is
+// under way, so that no older result follows its own.
+func (c *Cache) RefreshNow(ctx context.Context) {
+	c.refreshing.Lock()
+	defer c.refreshing.Unlock()
+	c.configsRefreshedAt = time.Time{}
+	c.refresh(ctx, c.Brokers())
+}
+
+// refresh updates the topics in use, and their configs if those are due. It needs c.refreshing held.
+func (c *Cache) refresh(ctx context.Context, brokers []string) {
+	answer, err := c.fetchOrDeclareOutage(ctx, brokers, c.topicsToRefresh())
+	if err != nil {
+		return
+	}
+	c.update(answer)
+	if time.Since(c.configsRefreshedAt) >= c.configInterval(answer.from) {
+		c.configsRefreshedAt = time.Now()
+		c.updateConfigs(c.fetchConfigs(ctx, answer), answer.askedAt)
+	}
+	c.admin.KeepOnly(c.Brokers())
 }
 
 // configInterval is longer under a quota on request time, which every request uses up.

@@ -91,7 +91,7 @@ func requestBody(frame []byte, flexible bool) ([]byte, error) {
 // request with this header.
 func ParseResponse(frame []byte, request RequestHeader, response kmsg.Response) error {
 	response.SetVersion(request.Version)
-	body, err := skipHeader(frame, responseHeaderEnd, response.IsFlexible())
+	body, err := skipHeader(frame, responseHeaderEnd, hasFlexibleHeader(response))
 	if err != nil {
 		return err
 	}
@@ -105,12 +105,18 @@ func ParseResponse(frame []byte, request RequestHeader, response kmsg.Response) 
 // with another body.
 func ReplaceResponse(frame []byte, response kmsg.Response) []byte {
 	headerBytes := responseHeaderEnd
-	if response.IsFlexible() {
+	if hasFlexibleHeader(response) {
 		headerBytes++
 	}
 	replaced := response.AppendTo(bytes.Clone(frame[:headerBytes]))
 	binary.BigEndian.PutUint32(replaced, uint32(len(replaced)-sizeBytes))
 	return replaced
+}
+
+// hasFlexibleHeader is false for ApiVersions, whose header is the same in every version so that any
+// client can read it.
+func hasFlexibleHeader(response kmsg.Response) bool {
+	return response.IsFlexible() && response.Key() != kmsg.ApiVersions.Int16()
 }
 
 // skipHeader returns a frame's body. A flexible header ends with its number of tagged

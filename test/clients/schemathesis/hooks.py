@@ -45,6 +45,8 @@ def before_call(_context, case, _kwargs):
         use_own_topic(case)
     if case.path == "/groups/{group}/poll" and isinstance(case.body, dict):
         shorten_wait(case.body)
+    if case.path == "/dev/fault" and isinstance(case.body, dict):
+        keep_broker_healthy(case.body)
 
 
 @schemathesis.hook
@@ -113,6 +115,12 @@ def use_own_topic(case):
         parameters["topic"] = topic
         create = urllib.request.Request(f"{os.environ['PROXY_URL']}/topics/{topic}", b'{"partitions": 1}', method="PUT")
         urllib.request.urlopen(create, timeout=30).close()
+
+
+def keep_broker_healthy(body):
+    """Keeps a case from starting a fault, which would make the later cases wait for their deadlines."""
+    if body.get("fault") in ("down", "stall", "lose_acks", "below_min_isr"):
+        body["fault"] = "none"
 
 
 def shorten_wait(body):
