@@ -29,7 +29,8 @@ start_server() {
   stop_server
   "$PROGRAM" "$@" --listen "$API_ADDRESS" --admin-listen "$ADMIN_ADDRESS" &>"$SCRATCH/server.log" &
   server_id=$!
-  until curl --fail --output /dev/null "$ADMIN_ADDRESS/readyz" 2>/dev/null; do
+  # --disable ignores the .curlrc of the examples, whose fail-with-body cannot be used with --fail.
+  until curl --disable --fail --output /dev/null "$ADMIN_ADDRESS/readyz" 2>/dev/null; do
     if ! kill -0 "$server_id" 2>/dev/null; then
       cat "$SCRATCH/server.log" >&2
       return 1
