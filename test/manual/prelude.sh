@@ -37,6 +37,20 @@ start_server() {
     fi
     sleep 0.05
   done
+  set_registry "$@"
+}
+
+# set_registry puts the address of the server's own schema registry in REGISTRY, as a reader does by
+# hand. The server prints that address just after it becomes ready, so this waits for the line.
+set_registry() {
+  REGISTRY=
+  case "$*" in
+    *--schema-registry* | *--log-format*) return ;; # With these flags, it may print no such line.
+  esac
+  until grep -q 'The schema registry at' "$SCRATCH/server.log"; do
+    sleep 0.05
+  done
+  REGISTRY=$(sed -n 's|.*The schema registry at http://127.0.0.1:\([0-9]*\).*|http://localhost:\1|p' "$SCRATCH/server.log")
 }
 
 stop_server() {
