@@ -33,7 +33,7 @@ dist: ## Write archives, the packaged chart and their checksums to dist/; needs 
 	set -e; for platform in $(PLATFORMS); do \
 	  name=ackgate_$(VERSION)_$${platform%/*}_$${platform#*/}; \
 	  GOOS=$${platform%/*} GOARCH=$${platform#*/} $(BUILD) -o dist/$$name/ackgate ./cmd/proxy; \
-	  cp -R LICENSE README.md CONTRIBUTING.md openapi.yaml docs dist/$$name; \
+	  cp -R LICENSE README.md CONTRIBUTING.md openapi.yaml openapi-compat.yaml docs dist/$$name; \
 	  tar -C dist -czf dist/$$name.tar.gz $$name; \
 	  rm -r dist/$$name; \
 	done

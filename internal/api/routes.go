@@ -100,7 +100,7 @@ func (s *server) refuseUnmatched(x *Exchange) error {
 	}
 	if allowed == nil {
 		return problem.New(problem.NotFound, "there is no such route").
-			Advise("this port serves %s, the other routes that %s/openapi.yaml lists, /healthz and /readyz, and the admin port /metrics", s.nativeRouteNames(), base)
+			Advise("this port serves %s, the other routes that %s/openapi.yaml and %s/openapi-compat.yaml list, /healthz and /readyz, and the admin port /metrics", s.nativeRouteNames(), base, base)
 	}
 	x.writer.Header().Set("Allow", strings.Join(allowed, ", "))
 	if strings.HasPrefix(path, "/groups/") {

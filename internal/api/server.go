@@ -31,6 +31,7 @@ import (
 	"ackgate/internal/api/admin"
 	"ackgate/internal/api/body"
 	"ackgate/internal/api/metrics"
+	"ackgate/internal/api/openapi"
 	"ackgate/internal/budget"
 	"ackgate/internal/connections"
 	"ackgate/internal/consume/txnoffsets"
@@ -92,7 +93,7 @@ type server struct {
 	probes      map[string]http.Handler // by path
 	crossOrigin *http.CrossOriginProtection
 	bodies      *body.Opener
-	spec        spec
+	documents   openapi.Documents
 }
 
 // New returns the API's handler.
@@ -109,7 +110,7 @@ func New(settings Settings, clients Kafka, log *zap.Logger, registry prometheus.
 		crossOrigin: http.NewCrossOriginProtection(),
 		probes:      map[string]http.Handler{},
 		bodies:      body.NewOpener(settings.MaxBody, settings.BufferMemory),
-		spec:        newSpec(settings.BasePath),
+		documents:   openapi.New(settings.BasePath),
 	}
 	s.metrics = metrics.New(registry, s.budget)
 	for path, probe := range admin.Probes(settings.Unready) {

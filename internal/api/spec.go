@@ -1,54 +1,41 @@
 package api
 
 import (
-	"bytes"
-	"encoding/json"
 	"net/http"
-	"sync"
+	"strings"
 
 	"go.uber.org/zap"
-	"go.yaml.in/yaml/v3"
-
-	"ackgate"
 )
 
-// A spec is openapi.yaml as this proxy serves it.
-type spec struct {
-	asYAML []byte
-	// asJSON converts it when it is first asked for, since few proxies ever are.
-	asJSON func() ([]byte, error)
-}
-
-// newSpec gives the spec the base path as its server's URL.
-func newSpec(basePath string) spec {
-	text := ackgate.OpenAPI
-	if basePath != "" {
-		const servers = "\nservers:\n  - url: "
-		text = bytes.Replace(text, []byte(servers+"/"), []byte(servers+basePath), 1)
-	}
-	return spec{asYAML: text, asJSON: sync.OnceValues(func() ([]byte, error) { return yamlToJSON(text) })}
-}
-
-func yamlToJSON(text []byte) ([]byte, error) {
-	var document map[string]any
-	err := yaml.Unmarshal(text, &document)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(document)
-}
-
+// serveSpec answers with openapi.yaml.
 func (s *server) serveSpec(x *Exchange) error {
-	x.Respond(http.StatusOK, "application/yaml", s.spec.asYAML)
+	x.respondYAML(s.documents.Native)
 	return nil
 }
 
-// ServeSpecAsJSON is the handler of a route that answers with openapi.yaml as JSON.
-func ServeSpecAsJSON(x *Exchange) error {
-	text, err := x.server.spec.asJSON()
+// ServeCompatSpec is the handler of a route that answers with openapi-compat.yaml.
+func ServeCompatSpec(x *Exchange) error {
+	x.respondYAML(x.server.documents.Compat)
+	return nil
+}
+
+// ServeCombinedSpec is the handler of a route that answers with both documents as one, in JSON.
+func ServeCombinedSpec(x *Exchange) error {
+	text, err := x.server.documents.Combined()
 	if err != nil {
 		return x.reportBug(zap.Error(err))
 	}
 	x.Respond(http.StatusOK, "application/json", text)
 	return nil
+}
+
+// respondYAML answers as application/yaml, or as text/yaml if the caller asks for that. The second
+// type is there for client generators, some of which know only JSON and text.
+func (x *Exchange) respondYAML(text []byte) {
+	contentType := "application/yaml"
+	if strings.Contains(x.request.Header.Get("Accept"), "text/yaml") {
+		contentType = "text/yaml; charset=utf-8"
+	}
+	x.AnswerHeader().Add("Vary", "Accept")
+	x.Respond(http.StatusOK, contentType, text)
 }

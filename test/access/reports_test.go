@@ -26,7 +26,7 @@ func (r *setup) prepareReportedGroup() (consumer string) {
 
 // isLeftOut reports whether the spec says that a route always answers with a 501.
 func isLeftOut(method, pattern string) bool {
-	item := proxytest.Spec().Paths.Value(pattern)
+	item := proxytest.CompatSpec().Paths.Value(pattern)
 	if item == nil {
 		return false
 	}

@@ -45,10 +45,11 @@ var permitted = map[string][]string{
 
 	"POST /v3/clusters/{cluster}/topics/{topic}/records":       {"writer"},
 	"POST /v3/clusters/{cluster}/topics/{topic}/records:batch": {"writer"},
-	"GET /openapi":               {"writer", "reader", "stranger"},
-	"GET /openapi/v3":            {"writer", "reader", "stranger"},
-	"GET /v3/clusters":           {"writer", "reader", "stranger"},
-	"GET /v3/clusters/{cluster}": {"writer", "reader", "stranger"},
+	"GET /openapi-compat.yaml":                                 {"writer", "reader", "stranger"},
+	"GET /openapi":                                             {"writer", "reader", "stranger"},
+	"GET /openapi/v3":                                          {"writer", "reader", "stranger"},
+	"GET /v3/clusters":                                         {"writer", "reader", "stranger"},
+	"GET /v3/clusters/{cluster}":                               {"writer", "reader", "stranger"},
 
 	"GET /v3/clusters/{cluster}/topics":                          {"writer", "reader", "stranger"},
 	"GET /v3/clusters/{cluster}/topics/-/configs":                {"writer", "reader", "stranger"},

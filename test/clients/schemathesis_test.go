@@ -21,18 +21,22 @@ func TestSchemathesisFindsNoAnswerOutsideTheSpec(t *testing.T) {
 	folder := filepath.Join(tools.Root(t), "test", "clients", "schemathesis")
 	python := installPython(t, "schemathesis")
 	program := proxytest.Build(t)
+	config := "--config=" + filepath.Join(folder, "ackgate.yaml")
 
-	t.Run("every route", func(t *testing.T) {
-		config := "--config=" + filepath.Join(folder, "ackgate.yaml")
-		schemathesisRun(t, python, folder, proxytest.StartProcess(t, program, "--dev", "--dev-partitions=3", config).Proxy, "")
-	})
+	for _, document := range []*proxytest.Document{proxytest.Spec(), proxytest.CompatSpec()} {
+		t.Run(document.Name, func(t *testing.T) {
+			process := proxytest.StartProcess(t, program, "--dev", "--dev-partitions=3", config)
+			schemathesisRun(t, python, folder, process.Proxy, document, "")
+		})
+	}
 	t.Run("v2 in Strimzi's style", func(t *testing.T) {
-		schemathesisRun(t, python, folder, proxytest.StartProcess(t, program, "--dev", "--compat-style=strimzi").Proxy, "v2")
+		process := proxytest.StartProcess(t, program, "--dev", "--compat-style=strimzi")
+		schemathesisRun(t, python, folder, process.Proxy, proxytest.CompatSpec(), "v2")
 	})
 }
 
-// schemathesisRun tests the operations that have the tag, or all if it is empty.
-func schemathesisRun(t *testing.T, python, folder string, proxy *proxytest.Proxy, tag string) {
+// schemathesisRun tests the document's operations that have the tag, or all of them if it is empty.
+func schemathesisRun(t *testing.T, python, folder string, proxy *proxytest.Proxy, document *proxytest.Document, tag string) {
 	// The spec's examples name this topic, and a GET does not create it.
 	proxy.Write("orders", `{"value":1}`).WantOK()
 	var clusters struct {
@@ -50,7 +54,7 @@ func schemathesisRun(t *testing.T, python, folder string, proxy *proxytest.Proxy
 
 	// Given the spec's URL, it would leave that route out.
 	run := tools.Command(t, python, "-m", "schemathesis.cli", "--no-color", "--config-file="+filepath.Join(folder, "schemathesis.toml"),
-		"run", filepath.Join(tools.Root(t), "openapi.yaml"), "--url="+proxy.URL)
+		"run", filepath.Join(tools.Root(t), document.Name), "--url="+proxy.URL)
 	if tag != "" {
 		run.Args = append(run.Args, "--include-tag="+tag)
 	}
@@ -65,7 +69,7 @@ func schemathesisRun(t *testing.T, python, folder string, proxy *proxytest.Proxy
 	t.Log(tools.Output(t, run))
 
 	counts := countSchemathesisAnswers(t, answersFile)
-	for route, item := range proxytest.Spec().Paths.Map() {
+	for route, item := range document.Paths.Map() {
 		for method, operation := range item.Operations() {
 			if tag != "" && !slices.Contains(operation.Tags, tag) {
 				continue

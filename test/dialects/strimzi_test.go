@@ -3,12 +3,9 @@ package dialects
 import (
 	"fmt"
 	"net/http"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/getkin/kin-openapi/openapi3"
 
 	"ackgate/test/helpers/proxytest"
 )
@@ -111,16 +108,5 @@ func TestInStrimzisStyleAnUnknownPathGetsTheBridgesError(t *testing.T) {
 	}
 	for _, nativePath := range []string{"/transactions", "/topics/t/raw", "/groups/g/poll"} {
 		r.Get(nativePath).Want(405, "method_not_allowed")
-	}
-}
-
-func TestTheSpecIsServedAsJSONWhereTheBridgeHasItsOwn(t *testing.T) {
-	r := start(t, strimziStyle)
-	for _, path := range []string{"/openapi", "/openapi/v3"} {
-		var served openapi3.T
-		r.Get(path).WantOK().Decode(&served)
-		if !reflect.DeepEqual(served.Info, proxytest.Spec().Info) || served.Paths.Len() != proxytest.Spec().Paths.Len() {
-			t.Errorf("%s has %d paths and the info %+v, which differs from openapi.yaml", path, served.Paths.Len(), served.Info)
-		}
 	}
 }

@@ -93,10 +93,12 @@ func TestEveryRouteIsBelowTheBasePath(t *testing.T) {
 		get(path).WantOK()
 	}
 	for path, wantText := range map[string]string{
-		"/gate/one/v3/clusters":       `"self":"` + proxy.URL + `/gate/one/v3/clusters"`,
-		"/gate/one/kafka/v3/clusters": `"self":"` + proxy.URL + `/gate/one/kafka/v3/clusters"`,
-		"/kafka/v3/clusters":          `"self":"` + proxy.URL + `/kafka/v3/clusters"`,
-		"/gate/one/openapi.yaml":      "servers:\n  - url: /gate/one\n",
+		"/gate/one/v3/clusters":         `"self":"` + proxy.URL + `/gate/one/v3/clusters"`,
+		"/gate/one/kafka/v3/clusters":   `"self":"` + proxy.URL + `/gate/one/kafka/v3/clusters"`,
+		"/kafka/v3/clusters":            `"self":"` + proxy.URL + `/kafka/v3/clusters"`,
+		"/gate/one/openapi.yaml":        "servers:\n  - url: /gate/one\n",
+		"/gate/one/openapi-compat.yaml": "servers:\n  - url: /gate/one\n",
+		"/gate/one/openapi":             `"servers":[{"url":"/gate/one"}]`,
 	} {
 		body := get(path).WantOK().Body
 		if !strings.Contains(body, wantText) {

@@ -10,7 +10,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"ackgate"
 	"ackgate/test/helpers/fakekafka"
 	"ackgate/test/helpers/proxytest"
 )
@@ -174,12 +173,4 @@ func TestDurabilityReport(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 	proxy.Write("hidden", `{"value":0}`).WantOK()
-}
-
-func TestTheSpecIsServed(t *testing.T) {
-	t.Parallel()
-	_, proxy := start(t)
-	if proxy.Get("/openapi.yaml").WantOK().Body != string(ackgate.OpenAPI) {
-		t.Error("it differs from openapi.yaml")
-	}
 }

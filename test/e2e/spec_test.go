@@ -198,7 +198,7 @@ func TestTheSpecListsExactlyTheCodes(t *testing.T) {
 	// This route can give every error of a write, and those of a consumer group too.
 	for status, response := range proxytest.Spec().Paths.Value("/transactions").Post.Responses.Map() {
 		if problem := response.Value.Content["application/problem+json"]; problem != nil {
-			for _, code := range problem.Schema.Value.AllOf[1].Value.Properties["code"].Value.Enum {
+			for _, code := range problem.Schema.Value.Properties["code"].Value.Enum {
 				inSpec[kafka.Code(code.(string))], _ = strconv.Atoi(status)
 			}
 		}
@@ -231,6 +231,42 @@ func TestTheSpecRefusesWhatTheProxyRefuses(t *testing.T) {
 		proxy.Write("t", body).Want(400, "invalid_request")
 		if proxytest.CheckRequest(http.MethodPost, "/topics/t/records", body) == nil {
 			t.Errorf("the spec allows %s", body)
+		}
+	}
+}
+
+// All errors share one Problem model, and all writes one WriteAnswer. The spec must still say what
+// each status allows, or the check of every answer in the tests would miss these mistakes.
+func TestTheSpecRefusesAnswersThatDoNotFitTheirStatus(t *testing.T) {
+	t.Parallel()
+	const problemStart = `{"status":0,"title":"t","detail":"d","request_id":"r",`
+	const result = `{"outcome":"written","partition":0}`
+	const resultWithTopic = `{"outcome":"written","partition":0,"topic":"t"}`
+	for _, c := range []struct {
+		method, path string
+		status       int
+		right, wrong string
+	}{
+		{"POST", "/topics/t/records", 400, problemStart + `"code":"invalid_request","outcome":"not_written"}`, problemStart + `"code":"forbidden","outcome":"not_written"}`},
+		{"POST", "/topics/t/records", 400, problemStart + `"code":"invalid_request","outcome":"not_written"}`, problemStart + `"code":"invalid_request","outcome":"unknown"}`},
+		{"POST", "/topics/t/records", 504, problemStart + `"code":"timeout","outcome":"unknown","cause":"no_leader"}`, problemStart + `"code":"timeout","outcome":"unknown"}`},
+		{"PUT", "/topics/t", 502, problemStart + `"code":"delivery_failed","outcome":"unknown","steps":[]}`, problemStart + `"code":"delivery_failed","outcome":"unknown"}`},
+		{"POST", "/topics/t/records", 200, `{"topic":"t","acks":"1","results":[` + result + `]}`, `{"topic":"t","acks":"1","results":[]}`},
+		{"POST", "/transactions", 200, `{"acks":"all","results":[` + resultWithTopic + `]}`, `{"acks":"all","results":[` + result + `]}`},
+		{"POST", "/transactions", 200, `{"acks":"all","results":[]}`, `{"acks":"1","results":[]}`},
+	} {
+		request := httptest.NewRequest(c.method, c.path, nil)
+		header := http.Header{"X-Request-Id": {"r"}, "Content-Type": {"application/json"}}
+		if c.status >= 400 {
+			header.Set("Content-Type", "application/problem+json")
+		}
+		err := proxytest.Spec().CheckAnswer(request, &proxytest.Answer{Status: c.status, Header: header, Body: c.right})
+		if err != nil {
+			t.Errorf("%s %s: the spec refuses %d %s: %v", c.method, c.path, c.status, c.right, err)
+		}
+		err = proxytest.Spec().CheckAnswer(request, &proxytest.Answer{Status: c.status, Header: header, Body: c.wrong})
+		if err == nil {
+			t.Errorf("%s %s: the spec allows %d %s", c.method, c.path, c.status, c.wrong)
 		}
 	}
 }

@@ -60,8 +60,9 @@ func (d *Dialect) Routes() []api.Route {
 		{Method: get, Pattern: "/topics/{topic}/partitions/{partition}", Rule: api.WritesOrReadsTopic, Handle: d.describePartition, Format: v2},
 		{Method: get, Pattern: "/brokers", Rule: api.AnyClient, Handle: d.listBrokers, Format: v2},
 		{Method: get, Pattern: "/", Rule: api.AnyClient, Handle: d.serveRoot, Format: v2},
-		{Method: get, Pattern: "/openapi", Rule: api.AnyClient, Handle: api.ServeSpecAsJSON, Format: v2, SeriesOnFirstUse: true},
-		{Method: get, Pattern: "/openapi/v3", Rule: api.AnyClient, Handle: api.ServeSpecAsJSON, Format: v2, SeriesOnFirstUse: true},
+		{Method: get, Pattern: "/openapi-compat.yaml", Rule: api.AnyClient, Handle: api.ServeCompatSpec, Format: v2, SeriesOnFirstUse: true},
+		{Method: get, Pattern: "/openapi", Rule: api.AnyClient, Handle: api.ServeCombinedSpec, Format: v2, SeriesOnFirstUse: true},
+		{Method: get, Pattern: "/openapi/v3", Rule: api.AnyClient, Handle: api.ServeCombinedSpec, Format: v2, SeriesOnFirstUse: true},
 
 		{Method: post, Pattern: "/v3/clusters/{cluster}/topics/{topic}/records", Rule: api.WritesTopic, Handle: d.writeV3Stream, Format: v3},
 		{Method: post, Pattern: "/v3/clusters/{cluster}/topics/{topic}/records:batch", Rule: api.WritesTopic, Handle: d.writeV3Batch, Format: formats.Always(formats.V3Batch)},

@@ -1,4 +1,4 @@
-"""Adds what schemathesis cannot take from openapi.yaml: NDJSON bodies, Accept, and real groups.
+"""Adds what schemathesis cannot take from the OpenAPI documents: NDJSON bodies, Accept, and real groups.
 
 It also lists the answers to its cases in the file that ANSWERS_FILE names.
 """
@@ -24,6 +24,9 @@ ACCEPTS = itertools.cycle(
     ]
 )
 
+# Both documents have a GET for these paths, and Accept selects which of them describes the answer.
+SHARED_PATHS = ("/topics", "/topics/{topic}")
+
 # The number of cases so far, by path.
 CASES = collections.Counter()
 TOPIC_NUMBERS = itertools.count()
@@ -31,9 +34,18 @@ LONGEST_WAIT_MS = 50
 
 
 @schemathesis.hook
+def before_load_schema(_context, document):
+    """Lists the media types of each x-other-content as ordinary ones, so that their bodies are generated too."""
+    for item in document["paths"].values():
+        body = item.get("post", {}).get("requestBody", {})
+        if "x-other-content" in body:
+            body["content"].update(body.pop("x-other-content"))
+
+
+@schemathesis.hook
 def before_call(_context, case, _kwargs):
     """Varies Accept, which chooses the type and the shape of some answers, and adjusts calls to groups."""
-    case.headers["Accept"] = next(ACCEPTS)
+    case.headers["Accept"] = next_accept(case)
     CASES[case.path] += 1
     if case.path.startswith("/groups/") and CASES[case.path] % 3 == 0:
         use_real_names(case)
@@ -54,6 +66,14 @@ def after_call(_context, case, response):
     """Notes the answer to a case. The calls that only prepare a case do not come here."""
     with open(os.environ["ANSWERS_FILE"], "a", encoding="utf-8") as answers:
         print(case.method.upper(), case.path, response.status_code, file=answers)
+
+
+def next_accept(case):
+    """Returns the next Accept header with which the case's own document describes the answer."""
+    if case.method.upper() != "GET" or case.path not in SHARED_PATHS:
+        return next(ACCEPTS)
+    is_v2 = "v2" in case.operation.tags
+    return next(accept for accept in ACCEPTS if ("vnd.kafka" in accept) == is_v2)
 
 
 def use_real_names(case):

@@ -11,7 +11,7 @@ import (
 	"ackgate/test/helpers/proxytest"
 )
 
-// tagsWithoutWrites are the tags in openapi.yaml whose POST routes write no records.
+// tagsWithoutWrites are the tags in the two OpenAPI documents whose POST routes write no records.
 var tagsWithoutWrites = []string{"groups", "consumers", "topics", "left-out"}
 
 var routeMatcher = regexp.MustCompile(`route=~"([^"]*)"`)
@@ -33,18 +33,19 @@ func TestQueriesAboutWritesSelectExactlyTheRoutesThatWrite(t *testing.T) {
 			t.Errorf("%s does not name its routes in every selector: %s", name, queries[name])
 		}
 		for _, matcher := range matchers {
-			wantOnlyWriteRoutes(t, name, matcher[1])
+			wantOnlyWriteRoutes(t, proxytest.Spec(), name, matcher[1])
+			wantOnlyWriteRoutes(t, proxytest.CompatSpec(), name, matcher[1])
 		}
 	}
 }
 
-// wantOnlyWriteRoutes checks a query's regular expression against every POST route in openapi.yaml.
-func wantOnlyWriteRoutes(t *testing.T, query, expression string) {
+// wantOnlyWriteRoutes checks a query's regular expression against every POST route in an OpenAPI document.
+func wantOnlyWriteRoutes(t *testing.T, document *proxytest.Document, query, expression string) {
 	t.Helper()
 	// Prometheus matches a regular expression against a label's whole value.
 	pattern := regexp.MustCompile("^(?:" + expression + ")$")
 	isWithoutWrites := func(tag string) bool { return slices.Contains(tagsWithoutWrites, tag) }
-	for route, item := range proxytest.Spec().Paths.Map() {
+	for route, item := range document.Paths.Map() {
 		if item.Post == nil {
 			continue
 		}

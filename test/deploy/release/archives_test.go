@@ -32,6 +32,7 @@ func wantItWrites(t *testing.T, program string) {
 	proxy := proxytest.StartCommand(t, command)
 	proxy.Write("t", `{"value":1}`).WantOK()
 	proxy.Get("/openapi.yaml").WantOK()
+	proxy.Get("/openapi-compat.yaml").WantOK()
 	proxytest.WantValues(t, kafka.Addrs(), "t", "1")
 }
 
@@ -75,6 +76,10 @@ func TestDist(t *testing.T) {
 		t.Errorf("--version says %s", version)
 	}
 	wantItWrites(t, program)
+	for _, name := range []string{"openapi.yaml", "openapi-compat.yaml"} {
+		_, err := os.Stat(filepath.Join(filepath.Dir(program), name))
+		must(t, err)
+	}
 
 	rendered := tools.Run(t, "helm", "template", filepath.Join(dist, "ackgate-7.8.9.tgz"), "--set", "brokers=kafka:9092")
 	if !strings.Contains(rendered, "ackgate:7.8.9") {

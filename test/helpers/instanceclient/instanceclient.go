@@ -1,5 +1,5 @@
 // Package instanceclient drives a consumer instance, as a client of Confluent's REST Proxy or of
-// Strimzi's bridge does. Every answer is checked against openapi.yaml.
+// Strimzi's bridge does. Every answer is checked against openapi-compat.yaml.
 package instanceclient
 
 import (

@@ -1,5 +1,5 @@
 // Package proxytest starts the whole proxy for a test, calls it over HTTP,
-// checks each answer against openapi.yaml, and reads what Kafka holds.
+// checks each answer against the OpenAPI documents, and reads what Kafka holds.
 package proxytest
 
 import (

@@ -10,7 +10,7 @@ import (
 	"ackgate/internal/api/problem"
 )
 
-// brokerJSON is the V3Broker of openapi.yaml.
+// brokerJSON is the V3Broker of openapi-compat.yaml.
 type brokerJSON struct {
 	v3.Object
 	BrokerID          int32   `json:"broker_id"`

@@ -18,7 +18,7 @@ type consumerIDs struct {
 	ClientID   string  `json:"client_id"`
 }
 
-// consumerJSON is the V3Consumer of openapi.yaml.
+// consumerJSON is the V3Consumer of openapi-compat.yaml.
 type consumerJSON struct {
 	v3.Object
 	GroupID string `json:"consumer_group_id"`
@@ -26,7 +26,7 @@ type consumerJSON struct {
 	Assignments v3.Link `json:"assignments"`
 }
 
-// assignmentJSON is the V3Assignment of openapi.yaml.
+// assignmentJSON is the V3Assignment of openapi-compat.yaml.
 type assignmentJSON struct {
 	v3.Object
 	GroupID    string `json:"consumer_group_id"`

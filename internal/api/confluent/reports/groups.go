@@ -13,7 +13,7 @@ import (
 	"ackgate/internal/kafka"
 )
 
-// groupJSON is the V3ConsumerGroup of openapi.yaml.
+// groupJSON is the V3ConsumerGroup of openapi-compat.yaml.
 type groupJSON struct {
 	v3.Object
 	GroupID     string  `json:"consumer_group_id"`

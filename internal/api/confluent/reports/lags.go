@@ -11,7 +11,7 @@ import (
 	"ackgate/internal/kafka"
 )
 
-// lagJSON is the V3Lag of openapi.yaml. Its consumer_id and client_id are empty if no member has
+// lagJSON is the V3Lag of openapi-compat.yaml. Its consumer_id and client_id are empty if no member has
 // the partition.
 type lagJSON struct {
 	v3.Object
@@ -23,7 +23,7 @@ type lagJSON struct {
 	Lag           int64 `json:"lag"`
 }
 
-// lagSummaryJSON is the V3LagSummary of openapi.yaml.
+// lagSummaryJSON is the V3LagSummary of openapi-compat.yaml.
 type lagSummaryJSON struct {
 	v3.Object
 	GroupID           string  `json:"consumer_group_id"`

@@ -12,7 +12,7 @@ import (
 // bothOffsets is the one value that Confluent's proxy takes for offset_type, and the default.
 const bothOffsets = "earliest_and_latest"
 
-// offsetsJSON is the V3PartitionOffsets of openapi.yaml.
+// offsetsJSON is the V3PartitionOffsets of openapi-compat.yaml.
 type offsetsJSON struct {
 	v3.Object
 	partitionIDs
@@ -20,7 +20,7 @@ type offsetsJSON struct {
 	Latest   int64 `json:"latest_offset"`
 }
 
-// v2OffsetsJSON is the V2PartitionOffsets of openapi.yaml.
+// v2OffsetsJSON is the V2PartitionOffsets of openapi-compat.yaml.
 type v2OffsetsJSON struct {
 	Earliest int64 `json:"beginning_offset"`
 	Latest   int64 `json:"end_offset"`

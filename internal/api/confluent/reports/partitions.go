@@ -16,7 +16,7 @@ type partitionIDs struct {
 	Partition int32  `json:"partition_id"`
 }
 
-// partitionJSON is the V3Partition of openapi.yaml.
+// partitionJSON is the V3Partition of openapi-compat.yaml.
 type partitionJSON struct {
 	v3.Object
 	partitionIDs

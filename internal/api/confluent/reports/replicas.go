@@ -10,7 +10,7 @@ import (
 	"ackgate/internal/kafka"
 )
 
-// replicaJSON is the V3Replica of openapi.yaml.
+// replicaJSON is the V3Replica of openapi-compat.yaml.
 type replicaJSON struct {
 	v3.Object
 	partitionIDs
