@@ -1,8 +1,13 @@
-# Every setting at its default, but for brokers, which has none. Keep the lines
-# that you change, and run: ackgate --config ackgate.yaml
-# Commented lines are examples of optional settings. settings.md explains each one.
+# This file has every setting of ackgate, and settings.md explains each one.
+# Copy it to ackgate.yaml, keep only the lines that you change, and run:
+#
+#   ackgate --config ackgate.yaml
+#
+# Each active line shows the default, except brokers, which has no default.
+# Each setting that is commented out is optional, and shows an example value.
 
-# Kafka
+# Where to find Kafka. To use an in-memory broker instead, remove brokers and set
+# dev to true. dev.md explains that broker.
 brokers:
   - localhost:9092
 client_id: ackgate
@@ -11,7 +16,8 @@ auto_create_topics: false
 dev: false
 dev_partitions: 1
 
-# Security toward Kafka
+# How ackgate connects to a secured Kafka and logs in. You need only a few of these,
+# and security.md says which ones.
 # kafka_properties: /etc/ackgate/client.properties
 # kafka_tls: true
 # kafka_tls_ca: /etc/ackgate/kafka/ca.crt
@@ -36,7 +42,8 @@ kafka_tls_verify_hostname: true
 # sasl_kerberos_service_name: kafka
 # sasl_kerberos_config: /etc/ackgate/kafka/krb5.conf
 
-# Durability and deadlines
+# The acks level and the deadline of a request that names none, and how ackgate
+# retries. durability.md helps you to choose a level.
 default_acks: all
 delivery_timeout: 20s
 max_delivery_timeout: 2m
@@ -44,7 +51,8 @@ request_timeout: 10s
 retries: until-deadline
 retry_backoff: 100ms
 
-# Safe retries and transactions
+# Safe retries and transactions. Callers can send an Idempotency-Key only if you set
+# idempotency_topic. idempotency.md explains how to set that topic up.
 # idempotency_topic: _ackgate_receipts
 idempotency_window: 1h
 idempotency_max_keys: 1000000
@@ -52,17 +60,20 @@ transaction_pool_size: 16
 transaction_timeout: 10s
 transactional_id_prefix: ackgate-
 
-# Consumers. With consume: true, the default of read_back is true and that of
-# buffer_memory is 48MiB. Remove those two lines below to get these defaults.
+# Consuming over HTTP, which consuming.md explains. Setting consume to true changes the
+# default of read_back to true, and that of buffer_memory to 48MiB. To get those
+# defaults, remove the lines for read_back and buffer_memory below.
 consume: false
 consume_memory: 32MiB
 max_consumer_instances: 1000
 consumer_instance_timeout: 5m
 
-# Topics
+# Whether callers may create, change and delete topics. Read topics.md before you
+# turn this on.
 topic_admin: false
 
-# Schemas
+# The schema registry, and how ackgate logs in to it. schemas.md explains how records
+# are encoded.
 # schema_registry: [https://registry.example.com:8081]
 # schema_registry_username: ackgate
 # schema_registry_password: 'change me'
@@ -81,7 +92,8 @@ schema_refresh_interval: 30s
 schema_cache_size: 16MiB
 register_schemas: false
 
-# Memory and batching
+# The memory for writes, and how records are batched. If you raise buffer_memory,
+# limits.md says how much more memory the container needs.
 buffer_memory: 64MiB
 max_block: 1s
 batch_size: 1MiB
@@ -90,7 +102,8 @@ linger: 0s
 compression: none
 pool_size: 2
 
-# HTTP
+# Where ackgate listens, and the limits on callers' requests. The admin port has no
+# authentication, so keep it away from callers.
 listen: ":8080"
 admin_listen: ":8081"
 # base_path: /kafka-proxy
@@ -107,8 +120,8 @@ compat_style: confluent
 compat_always_200: false
 # replica_url: http://10.0.0.7:8080
 
-# Security toward callers. access.md explains these, and the keys clients and topics.
-# sources.md explains the key sources.
+# HTTPS, and how callers authenticate. This file can also have three lists that are not
+# shown here. access.md explains "clients" and "topics", and sources.md explains "sources".
 # tls_cert: /etc/ackgate/tls/tls.crt
 # tls_key: /etc/ackgate/tls/tls.key
 # tls_client_ca: /etc/ackgate/tls/ca.crt
@@ -119,7 +132,8 @@ compat_always_200: false
 # jwt_claim: sub
 # cors_origins: [https://app.example.com]
 
-# Program
+# How often changed files are reloaded, and the log and profiles, which logging.md
+# explains.
 reload_interval: 2s
 log_level: info
 log_format: json
