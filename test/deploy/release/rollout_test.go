@@ -51,7 +51,7 @@ func TestARolloutFailsNoRequest(t *testing.T) {
 	start(0)
 	start(1)
 
-	front := startNginx(t, fmt.Sprintf(rolloutServers, addresses[0], addresses[1]))
+	front := "http://" + startNginx(t, fmt.Sprintf(rolloutServers, addresses[0], addresses[1]))
 
 	load := ledger.Start(ledger.Load{
 		URL: func() string { return front }, Topic: "ledger", Partitions: 6, Acks: "all",
