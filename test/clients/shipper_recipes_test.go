@@ -29,7 +29,7 @@ const shipperKey = "the-key-of-a-shipper-under-test"
 
 var (
 	shipperKeyHash  = fmt.Sprintf("%x", sha256.Sum256([]byte(shipperKey)))
-	recipeCodeBlock = regexp.MustCompile("(?ms)^```\\w+\n(.*?)^```$")
+	recipeCodeBlock = regexp.MustCompile("(?ms)^```\\w[^\n]*\n(.*?)^```$")
 )
 
 // A recipe is the text of a configuration file, taken from a code block in the docs.
