@@ -1,0 +1,127 @@
+//go:build clients
+
+package clients
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"ackgate/test/helpers/fakekafka"
+	"ackgate/test/helpers/pki"
+	"ackgate/test/helpers/proxytest"
+	"ackgate/test/helpers/v3report"
+)
+
+func TestGeneratedPythonClient(t *testing.T) {
+	t.Parallel()
+	testGeneratedClient(t, generatePythonClient(t))
+}
+
+func TestGeneratedTypeScriptClient(t *testing.T) {
+	t.Parallel()
+	testGeneratedClient(t, generateTypeScriptClient(t))
+}
+
+func testGeneratedClient(t *testing.T, client generatedClient) {
+	config := pki.Mount(t, map[string]string{"ackgate.yaml": "sources: [{name: hooks, topic: hooks}]"}).Path("ackgate.yaml")
+	dev := proxytest.Start(t, "--dev", "--dev-partitions=1", "--config="+config)
+	manualsDev := proxytest.Start(t, "--dev")
+	// The faults of --dev affect every partition alike, so a partial failure needs another broker.
+	refusingKafka := fakekafka.Start(t, 1)
+	refusingKafka.AddTopic("halves", 2)
+	refusingKafka.Refuse("halves", kerr.TopicAuthorizationFailed, -1, 1)
+	refusing := proxytest.Start(t, refusingKafka.Flag())
+
+	copyManualsProgram(t, client, manualsDev.URL)
+	client.checkTypes(t)
+
+	t.Run("every operation", func(t *testing.T) {
+		client.run(t, "every_operation", dev.URL, refusing.URL)
+		wantEveryOperationSucceeded(t, dev)
+		wantDevRecords(t, dev, "orders", `"u1" "{\"n\":1}" source=test`, `null "[1,\"two\",null]"`, `"u1" null`, `null "text" a=1 a=2`, `null "7"`, `null "{\"n\":2}"`)
+		wantDevRecords(t, dev, "events", `"1" "{\"id\":1}"`, `null "{\"id\":2}"`, `null "{\"id\":3}"`,
+			`null "{\"id\":4}" ce_id=e4 ce_source=/till ce_specversion=1.0 ce_type=sale content-type=application/json`, `"bytes" "\x00\xff"`)
+		wantDevRecords(t, dev, "invoices", `null "250"`)
+		wantDevRecords(t, dev, "hooks", `null "{\"action\":\"opened\"}"`)
+		proxytest.WantValues(t, refusingKafka.Addrs(), "halves", `"kept"`)
+	})
+	t.Run("the program in the manual", func(t *testing.T) {
+		printed := strings.TrimSpace(client.run(t, "orders"))
+		if !strings.Contains(readManual(t), "It prints `"+printed+"`") {
+			t.Errorf("it prints %q, and the manual says otherwise", printed)
+		}
+		wantDevRecords(t, manualsDev, "orders", `"u1" "{\"item\":\"tea\",\"cents\":250}"`)
+	})
+}
+
+// copyManualsProgram saves the manual's program for the client's language, with url as its proxy.
+func copyManualsProgram(t *testing.T, client generatedClient, url string) {
+	t.Helper()
+	name := "orders" + client.extension
+	block := regexp.MustCompile("(?s) file=" + regexp.QuoteMeta(name) + "\n(.*?)\n```\n").FindStringSubmatch(readManual(t))
+	if block == nil {
+		t.Fatalf("%s has no program %s", generatedClientsPage, name)
+	}
+	program := strings.ReplaceAll(block[1], "http://localhost:8080", url)
+	err := os.WriteFile(filepath.Join(client.folder, name), []byte(program), 0o644)
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// wantEveryOperationSucceeded fails unless the proxy has counted a 2xx for each operation in
+// openapi.yaml. The test itself calls none of them on this proxy, so the client must have made each call.
+func wantEveryOperationSucceeded(t *testing.T, proxy *proxytest.Proxy) {
+	t.Helper()
+	for route, item := range proxytest.Spec().Paths.Map() {
+		for method, operation := range item.Operations() {
+			labels := regexp.QuoteMeta(fmt.Sprintf(`method=%q,route=%q`, method, route))
+			success := regexp.MustCompile(`(?m)^ackgate_http_requests_total\{code="2\d\d",` + labels + `\} [1-9]`)
+			// A request is counted just after its answer is sent.
+			proxytest.Eventually(t, "every_operation has called "+operation.OperationID, func() bool {
+				return success.MatchString(proxy.Admin("/metrics").Body)
+			})
+		}
+	}
+}
+
+// wantDevRecords reads a topic's committed records from the broker of --dev with a Kafka client, and
+// compares them, in order, with texts from describeRecord.
+func wantDevRecords(t *testing.T, dev *proxytest.Proxy, topic string, want ...string) {
+	t.Helper()
+	broker := v3report.New(t, dev).Rows("/brokers", "host", "port")[0]
+	address := strings.Replace(broker, " ", ":", 1)
+	var got []string
+	for _, record := range proxytest.ReadCommitted(t, []string{address}, topic) {
+		got = append(got, describeRecord(record))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("%s holds\n%s\nwant\n%s", topic, strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+}
+
+// describeRecord returns a record's key, its value and its sorted headers.
+func describeRecord(record *kgo.Record) string {
+	var headers []string
+	for _, header := range record.Headers {
+		headers = append(headers, header.Key+"="+string(header.Value))
+	}
+	slices.Sort(headers)
+	parts := append([]string{quoteOrNull(record.Key), quoteOrNull(record.Value)}, headers...)
+	return strings.Join(parts, " ")
+}
+
+func quoteOrNull(data []byte) string {
+	if data == nil {
+		return "null"
+	}
+	return fmt.Sprintf("%q", data)
+}
