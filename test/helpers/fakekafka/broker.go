@@ -40,11 +40,11 @@ type Broker struct {
 	changed  *sync.Cond
 	state    State
 	listener net.Listener
-	conns    map[*conn]struct{}
+	conns    map[*client]struct{}
 }
 
 func newBroker(c *Cluster, id int) (*Broker, error) {
-	b := &Broker{cluster: c, id: id, accepted: make(chan net.Conn), closed: make(chan struct{}), conns: map[*conn]struct{}{}}
+	b := &Broker{cluster: c, id: id, accepted: make(chan net.Conn), closed: make(chan struct{}), conns: map[*client]struct{}{}}
 	b.changed = sync.NewCond(&b.mu)
 	return b, b.Relocate()
 }
@@ -77,7 +77,7 @@ func (b *Broker) acceptFrom(listener net.Listener) {
 			socket = tls.Server(socket, b.cluster.tls)
 		}
 		b.cluster.connections.Add(1)
-		c := &conn{Conn: socket, broker: b}
+		c := newClient(socket, b)
 		b.mu.Lock()
 		killed := b.state == Killed
 		b.conns[c] = struct{}{}

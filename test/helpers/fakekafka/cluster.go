@@ -13,6 +13,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"ackgate/internal/devbroker/intercept"
 )
 
 // Cluster is a kfake cluster on loopback. Broker ids count from 0.
@@ -54,7 +56,7 @@ func Start(t testing.TB, brokers int, options ...kfake.Opt) *Cluster {
 func StartTLS(t testing.TB, brokers int, config *tls.Config, options ...kfake.Opt) *Cluster {
 	t.Helper()
 	c := &Cluster{t: t, tls: config}
-	c.LimitRequests(defaultRequestLimit)
+	c.LimitRequests(intercept.DefaultRequestLimit)
 	listen := func(string, string) (net.Listener, error) {
 		b, err := newBroker(c, len(c.Brokers))
 		c.Brokers = append(c.Brokers, b)
@@ -139,10 +141,7 @@ func (c *Cluster) Depose(topic string, partitions ...int32) (undo func()) {
 // LoseFollowers leaves each leader alone in sync, and refuses acks=all as Kafka
 // would with a min.insync.replicas of 2.
 func (c *Cluster) LoseFollowers(topic string) (undo func()) {
-	refusing := c.Fault(kfake.Fault{
-		Keys: []kmsg.Key{kmsg.Produce}, Topic: topic, Err: kerr.NotEnoughReplicas, Count: -1,
-		When: func(r kmsg.Request) bool { return r.(*kmsg.ProduceRequest).Acks == -1 },
-	})
+	refusing := c.Fault(intercept.NotEnoughReplicas(topic))
 	stopRewriting := c.rewritePartitions(topic, func(p *kmsg.MetadataResponseTopicPartition) { p.ISR = []int32{p.Leader} })
 	return func() {
 		refusing.Remove()

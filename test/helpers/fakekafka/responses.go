@@ -1,10 +1,12 @@
 package fakekafka
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"ackgate/internal/devbroker/intercept"
+	"ackgate/internal/kafka/conn"
 )
 
 // A rewrite changes the responses to one kind of request.
@@ -34,26 +36,19 @@ func (c *Cluster) rewritesOf(key kmsg.Key) []*rewrite {
 }
 
 // rewriteResponse returns a response's frame after the rewrites of its kind.
-func (c *Cluster) rewriteResponse(frame []byte, kind requestKind) []byte {
-	rewrites := c.rewritesOf(kind.key)
+func (c *Cluster) rewriteResponse(frame []byte, request conn.RequestHeader) []byte {
+	rewrites := c.rewritesOf(request.Key)
 	if len(rewrites) == 0 {
 		return frame
 	}
-	response := kind.key.Response()
-	response.SetVersion(kind.version)
-	headerBytes := 8
-	// The header of ApiVersions stays the same in every version, so that any client can read it.
-	if response.IsFlexible() && kind.key != kmsg.ApiVersions {
-		headerBytes++
-	}
-	err := response.ReadFrom(frame[headerBytes:])
+	rewritten, err := intercept.Rewrite(frame, request, func(response kmsg.Response) {
+		for _, r := range rewrites {
+			r.change(response)
+		}
+	})
 	if err != nil {
-		c.t.Errorf("unreadable response to %s: %v", kind.key.Name(), err)
+		c.t.Error(err)
+		return frame
 	}
-	for _, r := range rewrites {
-		r.change(response)
-	}
-	frame = response.AppendTo(slices.Clone(frame[:headerBytes]))
-	binary.BigEndian.PutUint32(frame, uint32(len(frame)-4))
-	return frame
+	return rewritten
 }

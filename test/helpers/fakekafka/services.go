@@ -8,9 +8,6 @@ import (
 
 // This file imitates the limits and gaps of managed services.
 
-// defaultRequestLimit is Kafka's default socket.request.max.bytes.
-const defaultRequestLimit = 100 << 20
-
 // LimitRequests has brokers close a connection that sends a larger request, as
 // socket.request.max.bytes does.
 func (c *Cluster) LimitRequests(bytes int64) { c.requestLimit.Store(bytes) }
