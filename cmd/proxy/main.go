@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 
 	"ackgate/internal/app"
 	"ackgate/internal/config"
@@ -23,10 +24,12 @@ func main() {
 func run(asked signals, args, env []string, stdout io.Writer) error {
 	var command string
 	var topics []string
-	if len(args) > 0 && (args[0] == "check" || args[0] == "keygen") {
+	if len(args) > 0 && slices.Contains([]string{"check", "keygen", "help"}, args[0]) {
 		command, args = args[0], args[1:]
 	}
 	switch command {
+	case "help":
+		return help(args, stdout)
 	case "keygen":
 		return keygen(args, stdout)
 	case "check":
@@ -35,9 +38,10 @@ func run(asked signals, args, env []string, stdout io.Writer) error {
 
 	c, err := config.Load(args, env)
 	switch {
+	case errors.Is(err, config.ErrHelp) && command == "check":
+		return help([]string{command}, stdout)
 	case errors.Is(err, config.ErrHelp):
-		_, err = io.WriteString(stdout, config.Help())
-		return err
+		return help(nil, stdout)
 	case errors.Is(err, config.ErrVersion):
 		_, err = fmt.Fprintf(stdout, "ackgate %s (%s, %s/%s)\n", app.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		return err
