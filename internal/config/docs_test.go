@@ -87,3 +87,19 @@ func TestHelpExplainsEverySetting(t *testing.T) {
 		}
 	}
 }
+
+func TestHelpStatesTheConditionsOfItsClaims(t *testing.T) {
+	help := strings.Join(strings.Fields(Help()), " ")
+	for _, condition := range []string{
+		"was not written, or may have been",
+		"Without it that is 2.8",
+		"a repeat can write a record twice",
+		"then until Kafka's next check",
+		"unless its creator gives a number",
+		"In a v3 stream it limits each record",
+	} {
+		if !strings.Contains(help, condition) {
+			t.Errorf("the help lacks %q", condition)
+		}
+	}
+}

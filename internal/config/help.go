@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-const helpIntro = `ackgate writes JSON records from HTTP to Kafka, and tells the caller what became of each.
+const helpIntro = `ackgate writes JSON records from HTTP to Kafka. It tells the caller whether each was
+written, was not written, or may have been.
 
 Usage:
   ackgate --brokers kafka-1:9092,kafka-2:9092 [flags]

@@ -43,7 +43,7 @@ const (
 // Settings are a Connector's choices. docs/settings.md explains them.
 type Settings struct {
 	ClientID       string
-	KafkaVersion   string // empty to agree on one with each broker
+	KafkaVersion   string // the newest release whose protocol may be used; empty for 2.8
 	RequestTimeout time.Duration
 	Compression    string
 	MaxRequestSize int64
