@@ -162,7 +162,7 @@ func TestTheBrokerDecidesOnMoreInSyncReplicasThanThereAre(t *testing.T) {
 	r = r.WithProxy(keysOn)
 	r.Write("t", `{"value":1}`).WantOK()
 	r.Write("t", `{"value":2}`, "Idempotency-Key", "k").WantOK()
-	wantMentions(t, r.Get("/topics/t").WantOK().Body, "min.insync.replicas is 2, and there are only 1 replicas")
+	wantMentions(t, r.Get("/topics/t").WantOK().Body, "min.insync.replicas is 2, and a partition has only 1 replica,")
 
 	// Older brokers refuse these writes.
 	r.Kafka.LoseFollowers("t")

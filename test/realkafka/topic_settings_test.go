@@ -33,7 +33,7 @@ func testMoreInSyncReplicasThanThereAre(t *testing.T, kafka *apachekafka.Cluster
 	proxy.Write("demanding", `{"value":2}`, "Idempotency-Key", "k").WantOK()
 	proxytest.WantCommitted(t, kafka.Addrs(), "demanding", "1", "2")
 	report := proxy.Get("/topics/demanding").WantOK().Body
-	if !strings.Contains(report, "there are only 1 replicas") {
+	if !strings.Contains(report, "a partition has only 1 replica,") {
 		t.Errorf("the report has no warning: %s", report)
 	}
 }

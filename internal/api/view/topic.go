@@ -2,7 +2,6 @@
 package view
 
 import (
-	"fmt"
 	"math"
 
 	"ackgate/internal/kafka"
@@ -61,12 +60,8 @@ func NewTopicReport(topic *kafka.Topic, settings ReportSettings) *TopicReport {
 		}
 	}
 
-	all, ofAcksAll := durabilityAtAll(replicas, topic.Config)
-	r.Durability = map[string]string{
-		"0":   "Survives nothing for certain. The record is written to the leader's socket and Kafka says nothing back, so a broken connection or a refusal loses it unnoticed.",
-		"1":   "Survives a broken connection, but not the loss of the leader before another broker has copied the record. A retry may write it twice.",
-		"all": all,
-	}
+	atAll, ofAcksAll := durabilityAtAll(replicas, topic.Config)
+	r.Durability = map[string]string{"0": durabilityAtNone, "1": durabilityAtLeader, "all": atAll + retriesAtAll}
 	if ofAcksAll.text != "" {
 		r.warn(ofAcksAll, topic, settings)
 	}
@@ -95,34 +90,4 @@ func (r *TopicReport) showSettings(config *kafka.TopicConfig) {
 	if config.HasCleanupPolicy {
 		r.Compacted = &config.Compacted
 	}
-}
-
-func durabilityAtAll(replicas int, config *kafka.TopicConfig) (string, warning) {
-	const once = " Retries never write it twice."
-	switch {
-	case config != nil && config.MinInSync > replicas:
-		return "Kafka 4 takes a write only while every replica is in sync, and each then has the record. Some older brokers refuse every write." + once,
-			unreachableMinimumWarning(config.MinInSync, replicas)
-	case replicas <= 1:
-		return "Survives a broken connection, but not the loss of the one broker that has the record." + once,
-			oneReplicaWarning
-	case config == nil:
-		return "Every in-sync replica has the record; how few that may be is not known." + once,
-			hiddenConfigsWarning
-	case config.MinInSync == 0:
-		return "Every in-sync replica has the record; how few that may be is not known." + once,
-			noMinimumWarning
-	case config.MinInSync == 1:
-		return "Every in-sync replica has the record, which may be the leader alone, so no broker's loss is survived for certain." + once,
-			lowMinimumWarning(replicas)
-	}
-	return fmt.Sprintf("At least %d of %d replicas have the record, so it survives the loss of %s. Writes go on with up to %s down.",
-		config.MinInSync, replicas, brokers(config.MinInSync-1), brokers(replicas-config.MinInSync)) + once, warning{}
-}
-
-func brokers(n int) string {
-	if n == 1 {
-		return "1 broker"
-	}
-	return fmt.Sprintf("%d brokers", n)
 }

@@ -47,13 +47,13 @@ var (
 			"This proxy cannot add replicas: use kafka-reassign-partitions.sh, or create a new topic with a replication_factor of 3.",
 	}
 	hiddenConfigsWarning = warning{
-		text: "Kafka does not show this proxy the topic's settings. If min.insync.replicas is 1, acks=all can be no safer than acks=1. Grant DescribeConfigs on the topic.",
+		text: "Kafka has not shown this proxy the topic's settings. If min.insync.replicas is 1, acks=all can be no safer than acks=1. If this lasts, grant DescribeConfigs on the topic.",
 	}
 	noMinimumWarning = warning{
 		text: "Kafka does not give the topic's min.insync.replicas. The service's documentation says how many replicas it waits for.",
 	}
 	uncleanElectionWarning = warning{
-		text: "unclean.leader.election.enable is on: a replica that is behind can become leader, which loses acknowledged records at every level. " +
+		text: "unclean.leader.election.enable is on: a replica that is behind can become leader, which can lose acknowledged records at every level. " +
 			"It can also lose the marker that ends a transaction, so that read_committed consumers hang or see aborted records. Turn it off.",
 		putBody: `{"configs": {"unclean.leader.election.enable": "false"}}`,
 	}
@@ -74,7 +74,7 @@ func unreachableMinimumWarning(minInSync, replicas int) warning {
 		advised = replicas - 1
 	}
 	return warning{
-		text:    fmt.Sprintf("min.insync.replicas is %d, and there are only %d replicas, so it cannot be met. Add replicas, or set it to %d.", minInSync, replicas, advised),
+		text:    fmt.Sprintf("min.insync.replicas is %d, and a partition has only %s, so it cannot be met. Add replicas, or set it to %d.", minInSync, count(replicas, "replica"), advised),
 		putBody: minInSyncBody(advised),
 	}
 }
