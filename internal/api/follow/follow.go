@@ -30,7 +30,7 @@ const mediaType = "text/event-stream"
 
 // Metadata is what streams need of a cluster.Cache.
 type Metadata interface {
-	Cached(topic string) (*kafka.Topic, error)
+	CachedOrDescribe(ctx context.Context, topic string) (*kafka.Topic, error)
 	Describe(ctx context.Context, topic string) (*kafka.Topic, error)
 }
 

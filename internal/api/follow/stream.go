@@ -112,10 +112,7 @@ func (s *stream) addNewPartitions(ctx context.Context) error {
 	if s.scope.partition != allPartitions {
 		return nil
 	}
-	topic, err := s.metadata.Cached(s.scope.topic)
-	if err != nil {
-		topic, err = s.metadata.Describe(ctx, s.scope.topic)
-	}
+	topic, err := s.metadata.CachedOrDescribe(ctx, s.scope.topic)
 	if err != nil {
 		return err
 	}

@@ -65,10 +65,7 @@ func (s *Service) cacheTopics(ctx context.Context, partitions []kafka.TopicParti
 		if isLookedUp {
 			continue
 		}
-		_, err := s.with.Metadata.Cached(partition.Topic)
-		if err != nil {
-			_, err = s.with.Metadata.Describe(ctx, partition.Topic)
-		}
+		_, err := s.with.Metadata.CachedOrDescribe(ctx, partition.Topic)
 		lookupErrors[partition.Topic] = err
 	}
 	return lookupErrors

@@ -38,6 +38,15 @@ func (c *Cache) Describe(ctx context.Context, name string) (*kafka.Topic, error)
 	return c.Fetch(ctx, name, time.Now().Add(DescribeTimeout))
 }
 
+// CachedOrDescribe returns a topic from the cache, and calls Describe only if it is not there.
+func (c *Cache) CachedOrDescribe(ctx context.Context, name string) (*kafka.Topic, error) {
+	topic, err := c.Cached(name)
+	if err == nil {
+		return topic, nil
+	}
+	return c.Describe(ctx, name)
+}
+
 // A Described is the result of Describe for one topic.
 type Described struct {
 	Topic *kafka.Topic
