@@ -1,6 +1,10 @@
 package decode
 
-import "ackgate/internal/kafka"
+import (
+	"bytes"
+
+	"ackgate/internal/kafka"
+)
 
 // A topicList has the topic of each record so far.
 type topicList struct {
@@ -37,13 +41,14 @@ func (d *decoder) envelopeFields() field {
 	return envelopeFields
 }
 
-// cursor returns the text of an envelope's cursor. It refuses an empty one, because its caller
-// counts on offsets being committed.
+// cursor returns the text of an envelope's cursor, without the white space that a shell may have left
+// around it. It refuses an empty one, because its caller counts on offsets being committed.
 func (d *decoder) cursor() (string, error) {
 	text, err := d.stringField(fieldCursor)
 	if err != nil {
 		return "", err
 	}
+	text = bytes.TrimSpace(text)
 	if len(text) == 0 {
 		return "", invalidf("cursor is empty; send the one from the poll that these records were made from, or leave it out")
 	}

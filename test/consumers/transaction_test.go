@@ -33,6 +33,19 @@ func TestATransactionCommitsItsCursorOnceAtAnyReplica(t *testing.T) {
 	p.WantValues("invoices", "a", "b", "c")
 }
 
+func TestWhiteSpaceAroundACursorMakesNoOtherRequest(t *testing.T) {
+	p := newPipeline(t, 1)
+	p.write(0, "1")
+	w := p.workerWithRecords(1)
+
+	p.transact(" \n", "a").Want(400, "invalid_request", "cursor is empty")
+	first := p.wantFirstAnswer(p.transact(" "+w.Cursor+"\t\n", "a"))
+	p.wantReplay(first, p.transact(w.Cursor, "a"))
+	p.wantReplay(first, p.transact(w.Cursor+"\n", "a"))
+	p.wantOffsets(1)
+	p.WantValues("invoices", "a")
+}
+
 func TestATransactionWithNoRecordsCommitsOnlyOffsets(t *testing.T) {
 	p := newPipeline(t, 2)
 	p.write(0, "1", "2")
