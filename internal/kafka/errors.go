@@ -56,6 +56,9 @@ type Error struct {
 	Cause Cause
 	// Detail says what happened and what to change. It holds none of a record's content.
 	Detail string
+	// Situation is the part of Detail that says what happened. It is set only where the advice after it
+	// depends on what the caller was doing, so that conn.WithAdvice can give other advice.
+	Situation string
 	// Refused is set if one record's own content kept its request from being queued.
 	Refused *RefusedRecord
 }

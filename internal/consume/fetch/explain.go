@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/IBM/sarama"
@@ -50,9 +49,9 @@ func (f *Fetcher) explainNoAnswer(partition kafka.TopicPartition, address string
 	}
 	throttle := f.admin.Quotas().ToBlame(since, address, conn.FetchRequests, conn.OtherRequests)
 	if throttle.Pause > 0 && (errors.Is(err, conn.ErrSilent) || errors.Is(err, conn.ErrBusy)) {
-		return withoutWriteAdvice(throttle.Explain())
+		return conn.WithAdvice(throttle.Explain(), readAdvice)
 	}
-	return withoutWriteAdvice(conn.ExplainNoAnswer("the leader of "+partition.String(), err))
+	return conn.WithAdvice(conn.ExplainNoAnswer("the leader of "+partition.String(), err), readAdvice)
 }
 
 // explainUnanswered describes a read that has had no outcome in time.
@@ -71,14 +70,8 @@ func notAuthorized(topic string) *kafka.Error {
 	return kafka.Errorf(kafka.NotAuthorized, "Kafka's ACLs do not let this proxy read topic %q; grant its principal Describe and Read there", topic)
 }
 
-// writeAdvice rewords the advice in the errors of package conn that only a write can follow.
-var writeAdvice = strings.NewReplacer(
-	"send less, raise the quota or allow a longer timeout_ms", "read less, or raise the quota",
-	", or allow a longer timeout_ms", "",
-)
-
-func withoutWriteAdvice(err *kafka.Error) *kafka.Error {
-	reworded := *err
-	reworded.Detail = writeAdvice.Replace(err.Detail)
-	return &reworded
+// readAdvice takes the place of the advice in package conn's errors, which only a write can follow.
+var readAdvice = conn.Advice{
+	IfSilent:    "check its load and the network",
+	IfThrottled: "read less, or raise the quota",
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"ackgate/internal/kafka"
+	"ackgate/internal/kafka/conn"
 )
 
 // A leader is where a partition is read, according to the metadata.
@@ -70,7 +71,7 @@ func (l *leaderFinder) lookUp(ctx context.Context, name string) (*kafka.Topic, e
 		return nil, notAuthorized(name)
 	}
 	if kafka.IsTemporary(err) {
-		l.lookupFailure = withoutWriteAdvice(kafka.AsError(err))
+		l.lookupFailure = conn.WithAdvice(kafka.AsError(err), readAdvice)
 		return nil, l.lookupFailure
 	}
 	return topic, err

@@ -7,7 +7,7 @@
 //	fetch.go         Fetch requests on those connections, whose records sarama does not decode
 //	first_answer.go  the same call at several brokers, until one answers
 //	errors.go        classes of Kafka's errors
-//	explain.go       those errors in words for a caller
+//	explain.go       those errors in words for a caller, with advice.go
 //	quotas.go        the pauses that brokers have asked for, with throttle.go and quotas_writes.go
 //	frames.go        just enough of the protocol to watch a connection
 package conn

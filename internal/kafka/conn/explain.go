@@ -65,7 +65,7 @@ func ExplainNoAnswer(whom string, err error) *kafka.Error {
 	dialFailed := isNetwork && failed.Op == "dial"
 	timedOut := errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, context.DeadlineExceeded)
 	if errors.Is(err, ErrSilent) || (timedOut && !dialFailed) {
-		return kafka.WaitReason(kafka.BrokerSlow, "%s is not answering; check its load and the network, or allow a longer timeout_ms", whom)
+		return writeAdvice.explain(kafka.BrokerSlow, whom+" is not answering")
 	}
 	if LoginFailed(err) {
 		err = ErrNotAuthenticated

@@ -1,6 +1,7 @@
 package conn
 
 import (
+	"fmt"
 	"time"
 
 	"ackgate/internal/kafka"
@@ -52,8 +53,8 @@ type Throttle struct {
 
 // Explain returns the reason for a wait that the pause has caused.
 func (t Throttle) Explain() *kafka.Error {
-	return kafka.WaitReason(kafka.Throttled, "this proxy is over a Kafka quota (%s), and the broker at %s made it pause for %s; send less, raise the quota or allow a longer timeout_ms",
-		t.Kind.Quota(), t.Broker, t.Pause)
+	situation := fmt.Sprintf("this proxy is over a Kafka quota (%s), and the broker at %s made it pause for %s", t.Kind.Quota(), t.Broker, t.Pause)
+	return writeAdvice.explain(kafka.Throttled, situation)
 }
 
 // throttleMemory is how long a pause counts as recent after its end. It is longer than the
