@@ -17,10 +17,10 @@ import (
 // calls BeginAnswer, and then Send and NextPart in turn.
 type Stream struct {
 	*Write
-	streamInput // see stream_input.go
+	streamInput            // see stream_input.go
+	drain       drainWatch // see stream_drain.go
 	// decoderLease covers what undoes a Content-Encoding, for the stream's whole life.
 	decoderLease *budget.Lease
-	stopWatching func()
 }
 
 // An EntryDecoder decodes one whole JSON value of a stream. Its error ends the stream, so
@@ -30,11 +30,9 @@ type EntryDecoder func(text []byte) (Entry, error)
 // BeginStream starts a streamed write to the route's topic. The caller must call End.
 func (x *Exchange) BeginStream() *Stream { return &Stream{Write: x.BeginWrite()} }
 
-// End gives back the stream's memory, and stops its goroutines.
+// End gives back the stream's memory, and ends its waits.
 func (s *Stream) End() {
-	if s.stopWatching != nil {
-		s.stopWatching()
-	}
+	s.stopWatchingForDrain()
 	s.Write.End()
 	if s.decoderLease != nil {
 		s.decoderLease.Release()
@@ -113,15 +111,14 @@ func (s *Stream) waitOut(pause time.Duration) bool {
 		return false
 	}
 	defer s.restartClock()
-	until := time.Now().Add(pause)
-	for time.Now().Before(until) && !s.ShuttingDown() {
-		select {
-		case <-time.After(min(time.Until(until), shutdownCheck)):
-		case <-s.tracked.Context().Done():
-			return false
-		}
+	select {
+	case <-time.After(pause):
+		return true
+	case <-s.server.settings.Draining.Done():
+		return true
+	case <-s.tracked.Context().Done():
+		return false
 	}
-	return true
 }
 
 // BeginAnswer chooses the status 200, which is sent with the first part's answer.
@@ -131,8 +128,9 @@ func (s *Stream) BeginAnswer(contentType string) {
 	s.closeIfNeeded()
 	s.setHeader("Content-Type", contentType)
 	s.setHeader("X-Content-Type-Options", "nosniff")
-	if s.readErr == nil {
-		s.stopWatching = s.watchForShutdown()
+	if s.ahead != nil {
+		// The read that EndsNow left running has become a wait between records.
+		s.watchForDrain()
 	}
 }
 

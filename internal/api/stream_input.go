@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"sync/atomic"
 	"time"
 
 	"ackgate/internal/api/body"
@@ -21,8 +20,6 @@ const (
 	// loneWait is how long a failed first record's answer waits for the end of a body
 	// of no declared length. Only that tells a lone record from a stream.
 	loneWait = 250 * time.Millisecond
-	// shutdownCheck is how often a stream that waits looks for a shutdown.
-	shutdownCheck = 250 * time.Millisecond
 
 	whiteSpace = " \t\r\n"
 )
@@ -37,8 +34,6 @@ type streamInput struct {
 	partSize int    // the capacity of the buffer that the next part is read into
 	// ahead has the result of a read that was begun to look for the body's end.
 	ahead chan aheadRead
-	// idle is true during a wait between records.
-	idle atomic.Bool
 }
 
 type aheadRead struct {
@@ -197,6 +192,7 @@ func (s *Stream) read() error {
 	}
 	if s.betweenParts() {
 		s.allowIdling()
+		s.watchForDrain()
 		defer s.restartClock()
 	} else {
 		s.boundBodyByDeadline()
@@ -229,7 +225,6 @@ func (s *Stream) mostToReadAhead() int64 {
 }
 
 func (s *Stream) allowIdling() {
-	s.idle.Store(true)
 	timeout := s.server.settings.IdleTimeout
 	if s.expectsDeclaredBytes() {
 		timeout = s.server.settings.BodyTimeout
@@ -238,28 +233,9 @@ func (s *Stream) allowIdling() {
 }
 
 func (s *Stream) restartClock() {
-	s.idle.Store(false)
+	s.stopWatchingForDrain()
 	s.since = time.Now()
 	s.body.BeginPart(s.server.settings.BodyTimeout, s.since)
-}
-
-// watchForShutdown ends the stream if a shutdown finds it idle. It would otherwise
-// hold the shutdown up for all the time that requests are given.
-func (s *Stream) watchForShutdown() (stop func()) {
-	stopping := make(chan struct{})
-	go func() {
-		for ticks := time.Tick(shutdownCheck); ; {
-			select {
-			case <-stopping:
-				return
-			case <-ticks:
-				if s.ShuttingDown() && s.idle.Load() {
-					_ = s.controller.SetReadDeadline(time.Now())
-				}
-			}
-		}
-	}()
-	return func() { stopping <- struct{}{} }
 }
 
 // EndsNow reports whether only white space follows, up to the body's end.

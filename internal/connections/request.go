@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -42,6 +43,8 @@ type Request struct {
 	// unblocking keeps the request from ending while another goroutine uses the
 	// controller, which net/http does not allow after the handler has returned.
 	unblocking sync.Mutex
+	// readsExpired is true between ExpireReads and ResumeReads.
+	readsExpired atomic.Bool
 
 	// The connection's lock guards the rest.
 	charge charge

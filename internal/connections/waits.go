@@ -91,6 +91,10 @@ func (r *Request) ResetBodyDelay() {
 // io.EOF, because net/http would take the deadline for a caller that has hung up.
 func (r *Request) Read(p []byte, deadline time.Time) (int, error) {
 	_ = r.controller.SetReadDeadline(deadline)
+	// This check comes second, so that the line above cannot undo a concurrent ExpireReads.
+	if r.readsExpired.Load() {
+		_ = r.controller.SetReadDeadline(time.Now())
+	}
 	interrupted := r.beginRead()
 	if interrupted != nil {
 		return 0, interrupted
@@ -106,6 +110,16 @@ func (r *Request) Read(p []byte, deadline time.Time) (int, error) {
 	}
 	return n, err
 }
+
+// ExpireReads makes a Read that is waiting, and every later one, fail as it does at its deadline.
+// Any goroutine may call it, but the handler must not return before it has.
+func (r *Request) ExpireReads() {
+	r.readsExpired.Store(true)
+	_ = r.controller.SetReadDeadline(time.Now())
+}
+
+// ResumeReads lets later reads wait until their own deadlines again.
+func (r *Request) ResumeReads() { r.readsExpired.Store(false) }
 
 func (r *Request) beginRead() (interrupted error) {
 	r.conn.mu.Lock()
