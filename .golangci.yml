@@ -222,6 +222,13 @@ linters:
             - ackgate/internal/kafka$
             - ackgate/internal/source
           deny: *later
+        api-console:
+          list-mode: lax
+          files: ["**/internal/api/console/*.go", "!$test"]
+          allow:
+            - ackgate/internal/api$
+            - ackgate/internal/api/problem$
+          deny: *later
         api-pages:
           list-mode: lax
           files: ["**/internal/api/pages/*.go", "!$test"]

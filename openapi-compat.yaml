@@ -498,6 +498,9 @@ paths:
       operationId: getRoot
       tags: [v2]
       summary: See that the proxy answers
+      description: |
+        A request whose `Accept` names `text/html` and no JSON type gets the console's page instead, and needs
+        no credentials. That page and its scripts below `/console/` are not part of the API. See docs/console.md.
       responses:
         "200":
           description: An object that is empty, unless `--compat-style` is `strimzi`.

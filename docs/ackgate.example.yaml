@@ -110,6 +110,7 @@ admin_listen: ":8081"
 # trusted_proxies: [10.0.0.0/8]
 max_connections: auto
 read_back: false
+console: true
 max_body: 16MiB
 max_records: 100000
 header_timeout: 5s

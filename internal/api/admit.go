@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
@@ -36,11 +37,17 @@ const (
 	// UsesGroup is for a route whose {group} is a consumer group. It needs --consume. Its handler
 	// must check each topic with AuthorizeReads or ReadCursor.
 	UsesGroup
+	// Anyone is for a route that needs no credentials. Its handler must show nothing of Kafka or
+	// of the configuration.
+	Anyone
 )
 
 // admit decides whether a request reaches its handler. It touches neither the
 // body nor Kafka, so a refusal holds no memory and cannot show what exists.
 func (s *server) admit(r Rule, x *Exchange) *problem.Problem {
+	if r == Anyone {
+		return nil
+	}
 	if r == OfSource {
 		return s.admitToSource(x)
 	}
@@ -91,12 +98,22 @@ func (s *server) authenticate(x *Exchange) *problem.Problem {
 	case errors.Is(err, access.ErrIssuerUnavailable):
 		return problem.New(problem.IssuerUnavailable, "%v", err)
 	case err != nil:
-		x.writer.Header()["Www-Authenticate"] = []string{`Bearer realm="ackgate"`, `Basic realm="ackgate"`}
+		x.writer.Header()["Www-Authenticate"] = challengesFor(x.request)
 		return problem.New(problem.Unauthenticated, "%v", err)
 	case x.client != nil && x.isForeignWrite() && !cors.HasBearer(x.request):
 		return problem.New(problem.Forbidden, "a page that only the * in %s allows must send its key as a Bearer token; do that, or list its origin", x.originsSetting())
 	}
 	return nil
+}
+
+// challengesFor returns the WWW-Authenticate values of a 401. A browser answers a Basic challenge
+// with its own login dialog, so a page that asks for the key itself can have that one left out.
+func challengesFor(request *http.Request) []string {
+	const bearer, basic = `Bearer realm="ackgate"`, `Basic realm="ackgate"`
+	if request.Header.Get("X-Requested-With") == "fetch" {
+		return []string{bearer}
+	}
+	return []string{bearer, basic}
 }
 
 // Reauthorize checks the caller's credentials and its right to the route's topic again. It is for

@@ -42,6 +42,9 @@ type Route struct {
 	// When is set if a native route has the same method and pattern. It picks the requests
 	// that this route takes from that one.
 	When func(request *http.Request) bool
+	// Vary, if it is set, names the header that When reads. The answers of both routes then have
+	// it in their Vary header, so that a cache keeps them apart.
+	Vary string
 	// Observe, if it is set, is called after each answer, also one that refused the caller.
 	Observe func(x *Exchange)
 	// SeriesOnFirstUse makes each of the route's series in the metrics when it is first needed.

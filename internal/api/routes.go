@@ -46,7 +46,7 @@ func (s *server) addRoutes() {
 			panic(name + ": set When if, and only if, an earlier route has the same method and pattern")
 		}
 		if isShared {
-			handlers[name] = either(r.When, s.serve(r), earlier)
+			handlers[name] = either(r, s.serve(r), earlier)
 		} else {
 			handlers[name] = s.serve(r)
 			s.routes = append(s.routes, r)
@@ -60,11 +60,14 @@ func (s *server) addRoutes() {
 	s.router.MethodNotAllowed(s.unmatched)
 }
 
-// either returns a handler that passes the requests which match to one handler, and all
-// others to another.
-func either(matches func(*http.Request) bool, matching, other http.HandlerFunc) http.HandlerFunc {
+// either returns a handler that passes the requests which the route's When picks to one handler,
+// and all others to another.
+func either(r Route, matching, other http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
-		if matches(request) {
+		if r.Vary != "" {
+			w.Header().Add("Vary", r.Vary)
+		}
+		if r.When(request) {
 			matching(w, request)
 		} else {
 			other(w, request)

@@ -7,6 +7,7 @@ import (
 	"ackgate/internal/api"
 	"ackgate/internal/api/confluent"
 	"ackgate/internal/api/confluent/reports"
+	"ackgate/internal/api/console"
 	"ackgate/internal/api/devfault"
 	"ackgate/internal/api/sources"
 	"ackgate/internal/config"
@@ -109,6 +110,10 @@ func Dialects(c *config.Config, metadata *cluster.Cache, reader *consume.Reader,
 		confluent.New(settings, metadata),
 		reports.Routes{Metadata: metadata, Reader: reader, Groups: consumers.offsets, Strimzi: settings.Strimzi},
 		sources.New(registry),
+	}
+	if c.Console {
+		// It must follow Confluent's routes, because it takes browsers' requests from their GET /.
+		dialects = append(dialects, console.New())
 	}
 	dialects = append(dialects, topicDialects(c, metadata, topicAdmin)...)
 	return append(dialects, consumers.dialects(c)...)

@@ -18,11 +18,15 @@ func (a *App) welcome(output io.Writer, broker string) {
 	if a.config.TLSCert != "" {
 		scheme = "https://"
 	}
-	records := scheme + address + a.config.BasePath + "/topics/orders/records"
+	root := scheme + address + a.config.BasePath + "/"
+	records := root + "topics/orders/records"
 	write := "curl " + records + ` -d '{"key": "u1", "value": {"n": 1}}'`
 	registry := a.schemas.embeddedURL
 	if a.config.LogFormat == "json" {
 		fields := []zap.Field{zap.String("try", write)}
+		if a.config.Console {
+			fields = append(fields, zap.String("console", root))
+		}
 		if registry != "" {
 			fields = append(fields, zap.String("schema_registry", registry))
 		}
@@ -37,6 +41,9 @@ func (a *App) welcome(output io.Writer, broker string) {
   Read it back:    curl %s
 
 `, broker, write, records)
+	if a.config.Console {
+		fmt.Fprintf(output, "  Or open the console in a browser: %s\n\n", root)
+	}
 	if registry != "" {
 		fmt.Fprintf(output, "  The schema registry at %s is in memory too.\n\n", registry)
 	}

@@ -49,6 +49,7 @@ type Config struct {
 	TrustedProxies  []netip.Prefix
 	MaxConnections  int
 	ReadBack        bool
+	Console         bool
 	CompatStyle     string // "confluent" or "strimzi"
 	CompatAlways200 bool
 	ReplicaURL      string // empty, or with no slash at its end

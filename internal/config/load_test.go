@@ -50,7 +50,7 @@ func expectError(t *testing.T, err error, mentions ...string) {
 func defaults(brokers ...string) *Config {
 	return &Config{
 		Brokers: brokers, ClientID: "ackgate", DevPartitions: 1,
-		Listen: ":8080", AdminListen: ":8081", MaxBody: 16 << 20, MaxRecords: 100_000, CompatStyle: "confluent",
+		Listen: ":8080", AdminListen: ":8081", MaxBody: 16 << 20, MaxRecords: 100_000, CompatStyle: "confluent", Console: true,
 		HeaderTimeout: 5 * time.Second, BodyTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, DrainDelay: 5 * time.Second,
 		DefaultAcks: "all", DeliveryTimeout: 20 * time.Second, MaxDeliveryTimeout: 2 * time.Minute,
 		RequestTimeout: 10 * time.Second, Retries: RetriesUntilDeadline, RetryBackoff: 100 * time.Millisecond,
@@ -85,7 +85,7 @@ func TestEverySettingReachesItsFieldFromEverySource(t *testing.T) {
 		"brokers": "a:1,b:2", "client-id": "shop", "auto-create-topics": "true", "dev": "false", "dev-partitions": "3",
 		"default-acks": "1", "delivery-timeout": "1s", "max-delivery-timeout": "2s", "request-timeout": "3s", "retries": "4", "retry-backoff": "4s",
 		"buffer-memory": "1KiB", "max-block": "6s", "batch-size": "2KiB", "max-request-size": "8KiB", "linger": "7s", "compression": "lz4", "pool-size": "5",
-		"listen": ":1", "admin-listen": ":2", "pprof": "true", "read-back": "true", "max-body": "3KiB", "max-records": "6",
+		"listen": ":1", "admin-listen": ":2", "pprof": "true", "read-back": "true", "console": "false", "max-body": "3KiB", "max-records": "6",
 		"header-timeout": "8s", "body-timeout": "9s", "idle-timeout": "11s", "drain-delay": "12s", "log-level": "warn", "log-format": "text",
 		"kafka-version": "3.1", "reload-interval": "13s", "tls-cert": "c.pem", "tls-key": "k.pem", "tls-client-ca": "ca.pem", "cors-origins": "https://a.example",
 		"jwt-issuer": "https://i.example", "jwt-audience": "gate", "jwt-jwks-url": "https://i.example/keys", "jwt-claim": "azp", "jwt-audience-claim": "client_id",

@@ -132,6 +132,8 @@ func sections(c *Config) []section {
 				help: "Open API connections. Idle ones make way for new ones. auto fits the limits on memory and open files."},
 			{name: "read-back", standard: "false", underDev: "true", withConsume: "true", parse: boolean(&c.ReadBack),
 				help: "Let callers read records with GET /topics/{topic}/records."},
+			{name: "console", standard: "true", parse: boolean(&c.Console),
+				help: "Show browsers a page at / that calls the API with its user's own key."},
 			{name: "max-body", arg: "SIZE", standard: "16MiB", parse: size(&c.MaxBody, 1, gib),
 				help: "The largest request body, after decompression. In a v3 stream it limits each record instead."},
 			{name: "max-records", arg: "N", standard: "100000", parse: count(&c.MaxRecords, 1, 100_000_000),

@@ -21,8 +21,12 @@ func basic(password string) []string {
 	return []string{"Authorization", "Basic " + base64.StdEncoding.EncodeToString([]byte("anyone:"+password))}
 }
 
-// openHandshake is the one route that needs no credentials. It shows nothing of Kafka.
-const openHandshake = "OPTIONS /sources/{name}"
+// These routes need no credentials. They show nothing of Kafka. The console's page needs none
+// either, and TestTheConsoleNeedsNoKeyAndOpensNothingElse covers it.
+const (
+	openHandshake  = "OPTIONS /sources/{name}"
+	consoleScripts = "GET /console/{file}"
+)
 
 // permitted lists, for each route, the clients that may use it on payments.
 var permitted = map[string][]string{
@@ -130,6 +134,8 @@ var permitted = map[string][]string{
 	// This source has no secret and is not public. test/sources has the other kinds.
 	"POST /sources/{name}": {"writer"},
 	openHandshake:          {"anyone"},
+
+	consoleScripts: {"anyone"},
 }
 
 // writes has, for each POST that writes, a body that writes the JSON put in place of %s.
@@ -158,7 +164,7 @@ func TestEveryRouteKeepsOutThoseWithoutTheRight(t *testing.T) {
 	r.Write("payments", `{"value":"classified"}`, as("writer")...).WantOK()
 
 	var routes []string
-	dialects := app.Dialects(&config.Config{}, nil, nil, nil, app.Consumers{}, prometheus.NewRegistry())
+	dialects := app.Dialects(&config.Config{Console: true}, nil, nil, nil, app.Consumers{}, prometheus.NewRegistry())
 	router := api.New(api.Settings{BufferMemory: 1, ReadBack: true, Dialects: dialects}, api.Kafka{}, zap.NewNop(), prometheus.NewRegistry()).(chi.Routes)
 	if err := chi.Walk(router, func(method, pattern string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		routes = append(routes, method+" "+pattern)
@@ -181,6 +187,10 @@ func TestEveryRouteKeepsOutThoseWithoutTheRight(t *testing.T) {
 	for _, route := range append(routes, "GET /nowhere", "PATCH /topics/{topic}", "OPTIONS /topics") {
 		if route == openHandshake {
 			r.Send(http.MethodOptions, "/sources/payments", strings.NewReader(`["intruder"]`)).WantBody(200, "")
+			continue
+		}
+		if route == consoleScripts {
+			r.SendUnchecked(http.MethodGet, "/console/main.js", "").WantOK()
 			continue
 		}
 		method, pattern, _ := strings.Cut(route, " ")
