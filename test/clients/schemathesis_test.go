@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/getkin/kin-openapi/openapi3"
+
 	"ackgate/test/helpers/proxytest"
 	"ackgate/test/helpers/tools"
 	"ackgate/test/helpers/v3report"
@@ -83,12 +85,26 @@ func schemathesisRun(t *testing.T, python, folder string, proxy *proxytest.Proxy
 			if count("2") == 0 {
 				t.Errorf("%s %s never answered 2xx, so its success was not checked", method, route)
 			}
+			if takesNDJSON(operation) && counts[schemathesisAnswers{method, route, ndjson}] == 0 {
+				t.Errorf("%s %s was never sent NDJSON", method, route)
+			}
 			hasBody := method == http.MethodPost || method == http.MethodPut
 			if hasBody && count("4") == 0 {
 				t.Errorf("%s %s never answered 4xx, so its refusals were not checked", method, route)
 			}
 		}
 	}
+}
+
+const ndjson = "application/x-ndjson"
+
+// takesNDJSON reports whether the operation's x-other-content has NDJSON, which only hooks.py reads.
+func takesNDJSON(operation *openapi3.Operation) bool {
+	if operation.RequestBody == nil {
+		return false
+	}
+	otherContent, _ := operation.RequestBody.Value.Extensions["x-other-content"].(map[string]any)
+	return otherContent[ndjson] != nil
 }
 
 // joinGroup returns the cursor of a new member, whose session outlasts the test. hooks.py sends it
@@ -106,7 +122,8 @@ func prepareReportedGroup(t *testing.T, proxy *proxytest.Proxy) (consumer string
 	return v3report.New(t, proxy).Rows("/consumer-groups/reported/consumers", "consumer_id")[0]
 }
 
-// schemathesisAnswers are a route's answers whose status starts with one digit.
+// schemathesisAnswers are a route's answers of one class. That is the first digit of their status,
+// or the media type of their requests.
 type schemathesisAnswers struct{ method, route, class string }
 
 // countSchemathesisAnswers reads the file in which hooks.py lists the answers to the generated cases.
@@ -118,12 +135,13 @@ func countSchemathesisAnswers(t *testing.T, file string) map[schemathesisAnswers
 	}
 	counts := map[schemathesisAnswers]int{}
 	for line := range strings.Lines(string(content)) {
-		var method, route, status string
-		_, err = fmt.Sscan(line, &method, &route, &status)
+		var method, route, status, mediaType string
+		_, err = fmt.Sscan(line, &method, &route, &status, &mediaType)
 		if err != nil {
 			t.Fatalf("%q: %v", line, err)
 		}
 		counts[schemathesisAnswers{method, route, status[:1]}]++
+		counts[schemathesisAnswers{method, route, mediaType}]++
 	}
 	return counts
 }

@@ -65,7 +65,7 @@ def before_call(_context, case, _kwargs):
 def after_call(_context, case, response):
     """Notes the answer to a case. The calls that only prepare a case do not come here."""
     with open(os.environ["ANSWERS_FILE"], "a", encoding="utf-8") as answers:
-        print(case.method.upper(), case.path, response.status_code, file=answers)
+        print(case.method.upper(), case.path, response.status_code, case.media_type, file=answers)
 
 
 def next_accept(case):
