@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 
-import { callProxy, see, send, shownFields, withConsole } from "./browser.js";
+import { callProxy, openTopic, see, send, shownFields, withConsole } from "./browser.js";
 
 async function tabTo(page, id) {
   for (let presses = 0; presses < 30; presses++) {
@@ -49,4 +49,11 @@ await withConsole(async (page) => {
   await page.reload();
   await see(page, ".record", "offset 3");
   assert.deepEqual(await shownFields(page, "value"), newestFirst);
+
+  // The user creates a topic in a terminal, and comes back to the page.
+  await openTopic(page, "payments");
+  await see(page, "#no-records", "The topic does not exist");
+  await callProxy("POST", "/topics/payments/records", '{"value": "from a terminal"}');
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await see(page, ".record", "from a terminal");
 });

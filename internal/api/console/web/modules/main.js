@@ -107,7 +107,7 @@ async function refreshReport() {
   firstRecordHint.hidden = !(isMissing && isDevProxy());
   if (isMissing) {
     showNoReport("The topic does not exist, so it has no partitions.");
-    stopRecords("The topic does not exist, so it has no records.");
+    stopRecords("The topic does not exist. If you create it elsewhere, press Refresh.");
     return;
   }
   if (Array.isArray(answer.json?.partitions)) {
@@ -125,6 +125,12 @@ startSendPanel(refresh);
 startRecordsPanel();
 startFaultPanel(refresh);
 find("refresh", HTMLButtonElement).addEventListener("click", refresh);
+// A user who comes back from a terminal may have created a topic or changed the fault there.
+window.addEventListener("focus", () => {
+  if (!workspace.hidden) {
+    refresh();
+  }
+});
 window.addEventListener("hashchange", () => {
   if (!workspace.hidden) {
     showTopicInAddress();
