@@ -72,7 +72,9 @@ func RoutedPath(request *http.Request) string {
 // URLOf returns the URL at which the caller reaches one of the proxy's paths.
 func (x *Exchange) URLOf(path string) string {
 	scheme := "http://"
-	if x.request.TLS != nil {
+	// Behind a proxy that ends TLS, an http link would have the caller send its key unencrypted.
+	isBehindTLS := x.request.Header.Get("X-Forwarded-Proto") == "https"
+	if x.request.TLS != nil || isBehindTLS {
 		scheme = "https://"
 	}
 	prefix, _, _ := splitPath(x.request.URL, x.server.settings.BasePath)

@@ -76,6 +76,11 @@ func TestBelowAPathLinksHaveThePublicAddress(t *testing.T) {
 	if baseURI != want {
 		t.Errorf("base_uri is %s, want %s", baseURI, want)
 	}
+	clusters := s.caller.SendUnchecked(http.MethodGet, "/kafka-proxy/v3/clusters", "").WantOK().Body
+	wantLink := `"self":"` + s.caller.URL + `/kafka-proxy/v3/clusters"`
+	if !strings.Contains(clusters, wantLink) {
+		t.Errorf("the list of clusters lacks %s: %s", wantLink, clusters)
+	}
 }
 
 func TestHashingKeepsAConsumerOnItsReplica(t *testing.T) {
