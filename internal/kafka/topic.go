@@ -119,8 +119,8 @@ func (t *Topic) CheckWritable(number int32, acks Acks) error {
 	case partition.LeaderAddress == "":
 		return WaitReason(NoLeader, "%s has no leader; restore one of its replicas, which are on brokers %v", name, partition.Replicas)
 	case t.lacksReplicas(number, acks):
-		return WaitReason(TooFewReplicas, "%s has %d in-sync replicas, and its min.insync.replicas is %d; restore the missing brokers"+LowerAcksAdvice,
-			name, len(partition.InSync), t.Config.MinInSync)
+		return WaitReason(TooFewReplicas, "%s has %d of its %d replicas in sync, and its min.insync.replicas is %d; restore the missing brokers"+LowerAcksAdvice,
+			name, len(partition.InSync), len(partition.Replicas), t.Config.MinInSync)
 	}
 	return nil
 }

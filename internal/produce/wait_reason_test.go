@@ -36,7 +36,7 @@ func TestAnExpiredRequestSaysWhatItWaitedFor(t *testing.T) {
 		{
 			name:     "too few in-sync replicas",
 			holdUp:   func(f *fixture) { f.cluster.setInSyncReplicas(0, 1) },
-			wantCode: kafka.NotEnoughReplicas, wantCause: kafka.TooFewReplicas, wantDetail: "has 1 in-sync replicas",
+			wantCode: kafka.NotEnoughReplicas, wantCause: kafka.TooFewReplicas, wantDetail: "has 1 of its ",
 		},
 		{
 			name:     "a quota",
