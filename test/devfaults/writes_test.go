@@ -84,13 +84,14 @@ func (d dev) write(way, topic, value string, want expectation) *proxytest.Answer
 	return answer
 }
 
-func (d dev) wantCopies(topic string, want map[string]int) {
+// wantCopies checks how often the topic orders holds each of these values.
+func (d dev) wantCopies(want map[string]int) {
 	d.t.Helper()
-	got := d.copies(topic)
+	got := d.copies("orders")
 	for value, copies := range want {
 		isRight := got[value] == copies || (copies == oneOrMore && got[value] > 0)
 		if !isRight {
-			d.t.Errorf("topic %s has %d copies of %s, want %d", topic, got[value], value, copies)
+			d.t.Errorf("the log has %d copies of %s, want %d", got[value], value, copies)
 		}
 	}
 }
@@ -127,7 +128,7 @@ func TestEachFaultGivesItsOutcomeAtOnce(t *testing.T) {
 					}
 					if want == sentAndLost {
 						// Nothing shows when the broker has read this record, so it may still meet the healthy broker.
-						d.wantCopies("orders", map[string]int{during: 0})
+						d.wantCopies(map[string]int{during: 0})
 					}
 					d.setFault("none")
 					d.writeAndAwait(way, "orders", after)
@@ -138,7 +139,7 @@ func TestEachFaultGivesItsOutcomeAtOnce(t *testing.T) {
 					copies["1"] = want.copies
 					copies["3"] = want.copies
 				}
-				d.wantCopies("orders", copies)
+				d.wantCopies(copies)
 			})
 		}
 	}
@@ -146,31 +147,37 @@ func TestEachFaultGivesItsOutcomeAtOnce(t *testing.T) {
 
 func TestEveryChangeOfFaultTakesEffectAtOnce(t *testing.T) {
 	t.Parallel()
+	// These mostly wait for deadlines, so they share one of the places of -parallel.
+	var subtests sync.WaitGroup
 	for _, from := range faults {
-		t.Run("from "+from, func(t *testing.T) {
-			t.Parallel()
-			d := start(t)
-			d.awaitKeys()
-			d.writeAndAwait("all", "orders", "0")
-			copies := map[string]int{"0": 1}
-			for i, to := range faults {
-				// These two leave behind whatever the first fault does to connections and transactions.
-				d.setFault(from)
-				d.Write("earlier?timeout_ms=100", `{"value":1}`)
-				d.Write("earlier?timeout_ms=100", `{"value":1}`, "Idempotency-Key", to)
-
-				d.setFault(to)
-				d.Get("/dev/fault").WantBody(http.StatusOK, faultBody(to))
-				value := fmt.Sprint(i + 1)
-				want := expectations[to]["all"]
-				d.write("all", "orders", value, want)
-				copies[value] = want.copies
-			}
-			d.setFault("none")
-			d.writeAndAwait("keyed", "orders", "9")
-			d.wantCopies("orders", copies)
+		subtests.Go(func() {
+			t.Run("from "+from, func(t *testing.T) { changeToEachFault(t, from) })
 		})
 	}
+	subtests.Wait()
+}
+
+func changeToEachFault(t *testing.T, from string) {
+	d := start(t)
+	d.awaitKeys()
+	d.writeAndAwait("all", "orders", "0")
+	copies := map[string]int{"0": 1}
+	for i, to := range faults {
+		// These two leave behind whatever the first fault does to connections and transactions.
+		d.setFault(from)
+		d.Write("earlier?timeout_ms=100", `{"value":1}`)
+		d.Write("earlier?timeout_ms=100", `{"value":1}`, "Idempotency-Key", to)
+
+		d.setFault(to)
+		d.Get("/dev/fault").WantBody(http.StatusOK, faultBody(to))
+		value := fmt.Sprint(i + 1)
+		want := expectations[to]["all"]
+		d.write("all", "orders", value, want)
+		copies[value] = want.copies
+	}
+	d.setFault("none")
+	d.writeAndAwait("keyed", "orders", "9")
+	d.wantCopies(copies)
 }
 
 func TestARetryAfterALostAcknowledgement(t *testing.T) {
@@ -239,7 +246,7 @@ func TestAWriteThatQueuesBehindAStalledOneIsNotWritten(t *testing.T) {
 	})
 	d.setFault("none")
 	first().WantOK()
-	d.wantCopies("orders", map[string]int{"0": 1, "1": 1})
+	d.wantCopies(map[string]int{"0": 1, "1": 1})
 }
 
 func TestConcurrentChangesLeaveOneFaultAndNoFalseOutcome(t *testing.T) {
@@ -293,8 +300,9 @@ func TestShutdownDuringAFaultAnswersTheWaitingWrite(t *testing.T) {
 			// Stop fails the test if the shutdown returns an error, and TestMain if a goroutine is left.
 			d.Stop()
 			answer := waiting()
-			mayBeStored := fault == "stall" || fault == "lose_acks"
-			if answer.Code != "shutting_down" && !(mayBeStored && answer.Outcome == "unknown") {
+			reachesBroker := fault == "stall" || fault == "lose_acks"
+			isInDoubt := reachesBroker && answer.Outcome == "unknown"
+			if answer.Code != "shutting_down" && !isInDoubt {
 				t.Errorf("the waiting write got %s", answer)
 			}
 		})
