@@ -54,6 +54,9 @@ func TestIngressPathsThatMissTheAPIAreRefused(t *testing.T) {
 
 		`{ingress: {path: /sources}, config: {base_path: /a}, sources: [{name: a, topic: t}]}`: "give both the same path",
 		`{ingress: {path: /sources-x}, sources: [{name: a, topic: t}]}`:                        "set config.base_path=/sources-x",
+
+		`{ingress: {path: /sources}}`:   "list them in sources",
+		`{ingress: {path: /sources/a}}`: "list them in sources",
 	} {
 		t.Run(given, func(t *testing.T) {
 			wantRefusal(t, helmTemplate(t, someBrokers, withIngress, values(t, given)), "ingress.path", mention)

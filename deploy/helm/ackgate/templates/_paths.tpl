@@ -37,6 +37,10 @@ routes for callers inside the cluster.
   {{- if and (not $base) (include "ackgate.ingressRoutesOnlySources" .) -}}
     {{- $base = "/" -}}
   {{- end -}}
+  {{- /* The advice below would put every route under /sources, which is meant to expose only the sources. */ -}}
+  {{- if and (not $base) (hasPrefix "/sources/" (print $path "/")) -}}
+    {{- fail (printf "ingress.path is %s, which routes only the sources, but there are none: list them in sources, or in the file of configSecret" $path) -}}
+  {{- end -}}
   {{- if and (ne $path "/") (not $base) -}}
     {{- fail (printf "ingress.path is %s, and an Ingress passes that prefix on: set config.base_path=%s to serve the API below it, or config.base_path=/ if the API should stay at the root" $path $path) -}}
   {{- end -}}
