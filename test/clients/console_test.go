@@ -76,6 +76,7 @@ func TestConsole(t *testing.T) {
 		{"Types", checkConsoleTypes},
 		{"Modules", testConsoleModules},
 		{"FirstRecord", testFirstRecordInConsole},
+		{"SendOnce", testConsoleSendsOnce},
 		{"Faults", testFaultsInConsole},
 		{"Keys", testKeysInConsole},
 		{"ExactText", testExactTextInConsole},
@@ -113,6 +114,12 @@ func testFirstRecordInConsole(t *testing.T, scripts consoleScripts) {
 	proxy := startDevForConsole(t)
 	scripts.browse(t, "first_record.js", proxy)
 	proxytest.WantValues(t, brokersOfDev(proxy), "orders", `{"n":1}`, `"from another client"`, "2", "3")
+}
+
+func testConsoleSendsOnce(t *testing.T, scripts consoleScripts) {
+	proxy := startDevForConsole(t)
+	scripts.browse(t, "send_once.js", proxy)
+	proxytest.WantValues(t, brokersOfDev(proxy), "orders", `"first"`, `"clicked"`, `"held"`, `"last"`)
 }
 
 func testFaultsInConsole(t *testing.T, scripts consoleScripts) {

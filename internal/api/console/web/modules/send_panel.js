@@ -29,6 +29,8 @@ let isSending = false;
  */
 export function startSendPanel(onAnswer) {
   form.addEventListener("input", showCurl);
+  form.addEventListener("keydown", ignoreHeldEnter);
+  sendButton.addEventListener("click", ignoreRepeatedClick);
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const request = readForm();
@@ -40,6 +42,29 @@ export function startSendPanel(onAnswer) {
     }
   });
   find("copy-curl", HTMLButtonElement).addEventListener("click", copyCurl);
+}
+
+/**
+ * Makes a double click send one record. The answer often comes before the second click, so it is not
+ * enough to ignore clicks while a request is on its way.
+ * @param {MouseEvent} event
+ */
+function ignoreRepeatedClick(event) {
+  const clickCount = event.detail;
+  if (clickCount > 1) {
+    event.preventDefault();
+  }
+}
+
+/**
+ * Makes an Enter key that is held down send one record. In a text area, it still adds lines.
+ * @param {KeyboardEvent} event
+ */
+function ignoreHeldEnter(event) {
+  const isInTextArea = event.target instanceof HTMLTextAreaElement;
+  if (event.key === "Enter" && event.repeat && !isInTextArea) {
+    event.preventDefault();
+  }
 }
 
 /**
@@ -82,7 +107,7 @@ function readForm() {
 async function send(request) {
   setSending(true);
   answerBox.className = "notice info";
-  answerBox.replaceChildren(`Waiting for the answer, which is due within ${request.deadlineMs} ms.`);
+  answerBox.replaceChildren(`The record is on its way to ${request.topic}. The answer is due within ${request.deadlineMs} ms.`);
 
   const started = performance.now();
   const options = { method: "POST", headers: request.headers, body: request.body };
