@@ -38,4 +38,13 @@ await withConsole(async (page) => {
 
   await page.reload();
   await page.getByRole("radio", { name: "Stalled", checked: true }).waitFor();
+
+  // The proxy changes the fault, and its answer is lost.
+  await page.route(/dev\/fault$/, async (route) => {
+    await route.fetch();
+    await route.abort();
+  }, { times: 1 });
+  await page.getByRole("radio", { name: "None" }).click();
+  await see(page, "#fault-problem", "may or may not have changed");
+  await page.getByRole("radio", { name: "None", checked: true }).waitFor();
 });

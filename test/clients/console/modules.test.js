@@ -96,6 +96,12 @@ test("an offset above 2^53 is not rounded", () => {
   assert.match(meaning, /offset 9007199254740993/);
 });
 
+test("a record can be written without an offset", () => {
+  const text = '{"results":[{"outcome":"written","partition":0}]}';
+  const { meaning } = explain(buildWriteRequest(fields), { status: 200, headers: new Headers(), text, json: JSON.parse(text) });
+  assert.match(meaning, /in partition 0 of t, at an offset that Kafka did not report/);
+});
+
 test("a success that is not ackgate's leaves the outcome unknown", () => {
   const loginPage = { status: 200, headers: new Headers(), text: "<html>", json: undefined };
   assert.equal(explain(buildWriteRequest(fields), loginPage).outcome, "unknown");

@@ -9,7 +9,7 @@ const faultPath = "dev/fault";
 const descriptions = {
   none: "Choose a fault, and send a record to see what a caller is told.",
   down: "The broker cannot be reached. Send a record to see not_written.",
-  stall: "The broker takes records, and neither stores nor answers them. Send one to see unknown.",
+  stall: "The broker takes records, and neither stores nor answers them. Send one to see unknown. A record that waits behind it, or has an Idempotency-Key, is not_written.",
   lose_acks: "The broker stores records, but its acknowledgements are lost. Send one to see unknown, and watch it arrive all the same.",
   below_min_isr: "Fewer replicas are in sync than min.insync.replicas. Send a record with acks=all to see not_written, and then try acks=1.",
 };
@@ -81,7 +81,8 @@ async function changeFault(fault) {
   // The read that follows each change shows the present fault again.
   checkChoice("");
   note.textContent = "";
-  problem.textContent = `The change failed. ${describeFailure(answer)}`;
+  const result = answer.problem ? "The fault was not changed." : "The fault may or may not have changed.";
+  problem.textContent = `${result} ${describeFailure(answer)}`;
 }
 
 /** @param {string} fault */

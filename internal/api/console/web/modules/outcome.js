@@ -49,7 +49,9 @@ export function explain(request, answer) {
 function explainWritten(request, answer) {
   const results = rawElements(rawMembers(answer.text).results ?? "[]");
   const { partition, offset } = rawMembers(results[0]);
-  const place = `in partition ${partition} of ${request.topic}, at offset ${offset}`;
+  // Kafka may give no offset when it acknowledges a retry of a record that it already has.
+  const position = offset === undefined ? "at an offset that Kafka did not report" : `at offset ${offset}`;
+  const place = `in partition ${partition} of ${request.topic}, ${position}`;
   if (answer.headers.get("Idempotent-Replayed") === "true") {
     return {
       outcome: "written",
@@ -99,7 +101,7 @@ function explainUnknown(answer, hasIdempotencyKey) {
     meaning: "The record may be in Kafka, may still arrive, or may be lost.",
     reason: describeFailure(answer),
     advice: hasIdempotencyKey
-      ? "Send it again with the same Idempotency-Key until it is written. It will be committed only once."
+      ? "Send it again with the same Idempotency-Key until it is written. While ackgate remembers the key, the record is committed only once."
       : "Sending it again may make a duplicate, and giving up may lose it. A request that has an Idempotency-Key from its first attempt is safe to repeat.",
   };
 }
