@@ -36,6 +36,16 @@ await withConsole(async (page, mistakes) => {
   await see(page, '[data-field="key"]', "base64/w==");
   await see(page, '[data-field="value"]', "base64/v8=");
 
+  // A control character is named and not obeyed, and a long text is cut between two characters.
+  const longStart = "x".repeat(1999);
+  const oddRecords = [{ key: "", value_text: "\u202e12\u0000\n\tשלום" }, { value_text: `${longStart}😀` }];
+  await callProxy("POST", "/topics/orders/records", JSON.stringify(oddRecords));
+  await see(page, ".record", "the rest is not shown");
+  await see(page, '[data-field="key"]', "empty");
+  const [longValue, controlValue] = await shownFields(page, "value");
+  assert.equal(longValue, longStart);
+  assert.equal(controlValue, "U+202E12U+0000\n\tשלום");
+
   // The policy would stop a script that tried to make markup, and these tests would notice the attempt.
   const violation = page.waitForEvent("console");
   await assert.rejects(page.evaluate(() => (document.body.innerHTML = "<b>markup</b>")), /TrustedHTML/);

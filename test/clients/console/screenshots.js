@@ -49,6 +49,6 @@ await withConsole(async (page) => {
   await chooseFault(page, "None");
   await openTopic(page, "long".repeat(60));
   await send(page, { key: "k".repeat(300), value: `"${"v".repeat(3000)}"`, headers: "trace: a1" }, "written");
-  await see(page, ".record", "more characters");
+  await see(page, ".record", "the rest is not shown");
   await takePictures("long");
 });
