@@ -78,6 +78,8 @@ func TestConsole(t *testing.T) {
 		{"FirstRecord", testFirstRecordInConsole},
 		{"SendOnce", testConsoleSendsOnce},
 		{"Faults", testFaultsInConsole},
+		{"ReplacedLog", testReplacedLogInConsole},
+		{"NotLive", testConsoleIsNotLiveWithoutKafka},
 		{"Keys", testKeysInConsole},
 		{"ExactText", testExactTextInConsole},
 		{"Schema", testSchemaInConsole},
@@ -127,6 +129,19 @@ func testFaultsInConsole(t *testing.T, scripts consoleScripts) {
 	scripts.browse(t, "faults.js", proxy)
 	// No record that was reported as not_written is there, and the one whose acknowledgement was lost is there once.
 	proxytest.WantCommitted(t, brokersOfDev(proxy), "orders", `"healthy"`, `"too few at 1"`, `"lost ack"`, `"keyed"`)
+}
+
+func testReplacedLogInConsole(t *testing.T, scripts consoleScripts) {
+	first := startDevForConsole(t)
+	first.Write("orders", `[{"value":"a0"},{"value":"a1"}]`).WantOK()
+	second := startDevForConsole(t)
+	second.Write("orders", `[{"value":"b0"},{"value":"b1"},{"value":"b2"}]`).WantOK()
+	second.Write("only-in-second", `{"value":1}`).WantOK()
+	scripts.browse(t, "replaced_log.js", first, "SECOND_PROXY_URL="+second.URL, "CONSOLE_URL=http://"+tools.FreeAddress(t))
+}
+
+func testConsoleIsNotLiveWithoutKafka(t *testing.T, scripts consoleScripts) {
+	scripts.browse(t, "not_live.js", startDevForConsole(t))
 }
 
 func testKeysInConsole(t *testing.T, scripts consoleScripts) {

@@ -8,9 +8,16 @@ import { EventStreamParser } from "./event_stream.js";
 /** @import { StreamItem } from "./event_stream.js" */
 
 /**
+ * Why a connection has ended.
+ * @typedef {object} Interruption
+ * @property {string} reason A sentence for the user.
+ * @property {string} [code] The code of the error, if ackgate gave one.
+ */
+
+/**
  * @typedef {object} StreamListener
  * @property {(type: string, data: string) => void} onEvent
- * @property {(reason: string) => void} onInterrupted The stream has ended, and will be opened again.
+ * @property {(interruption: Interruption) => void} onInterrupted The stream has ended, and will be opened again.
  * @property {(answer: Answer) => void} onRefused The stream will not be opened again.
  */
 
@@ -29,7 +36,13 @@ export class Follower {
   #stopped;
   #lastEventId = "";
   #retryMs = defaultRetryMs;
-  #reasonForEnd = "";
+  #silenceTimer = 0;
+
+  /** Aborting this ends the present connection only. */
+  #connection = new AbortController();
+
+  /** @type {Interruption} */
+  #interruption = { reason: "" };
 
   /**
    * @param {string} path
@@ -53,9 +66,18 @@ export class Follower {
         this.#listener.onRefused(refusal);
         return;
       }
-      this.#listener.onInterrupted(this.#reasonForEnd);
+      this.#listener.onInterrupted(this.#interruption);
       await new Promise((resolve) => setTimeout(resolve, this.#retryMs));
     }
+  }
+
+  /**
+   * Ends the present connection. The follower then connects again, as after any other interruption.
+   * @param {Interruption} interruption
+   */
+  interrupt(interruption) {
+    this.#interruption = interruption;
+    this.#connection.abort();
   }
 
   /**
@@ -64,51 +86,54 @@ export class Follower {
    */
   async #connect() {
     this.#retryMs = defaultRetryMs;
-    this.#reasonForEnd = "The connection to ackgate ended.";
+    this.#interruption = { reason: "There is no connection to ackgate." };
+    this.#connection = new AbortController();
+    const signal = AbortSignal.any([this.#stopped, this.#connection.signal]);
     const headers = new Headers({ Accept: "text/event-stream" });
     if (this.#lastEventId !== "") {
       headers.set("Last-Event-ID", this.#lastEventId);
     }
 
-    const silence = new AbortController();
-    let silenceTimer = 0;
-    const restartSilenceTimer = () => {
-      clearTimeout(silenceTimer);
-      silenceTimer = setTimeout(() => silence.abort(), silenceLimitMs);
-    };
-    restartSilenceTimer();
+    this.#restartSilenceTimer();
     try {
-      const response = await fetchWithKey(this.#path, { headers, signal: AbortSignal.any([this.#stopped, silence.signal]) });
+      const response = await fetchWithKey(this.#path, { headers, signal });
       if (response.ok && response.body) {
-        await this.#readItems(response.body, restartSilenceTimer);
+        await this.#readItems(response.body, signal);
         return undefined;
       }
       const answer = await readAnswer(response);
-      this.#reasonForEnd = describeFailure(answer);
-      const mayPass = answer.status >= 500 || answer.status === 429;
-      return mayPass ? undefined : answer;
+      this.#interruption = { reason: describeFailure(answer), code: answer.problem?.code };
+      const isTemporary = answer.status >= 500 || answer.status === 429;
+      return isTemporary ? undefined : answer;
     } catch {
-      this.#reasonForEnd = "The connection to ackgate failed.";
+      // The connection has failed or has been aborted, and this.#interruption already says so.
       return undefined;
     } finally {
-      clearTimeout(silenceTimer);
+      clearTimeout(this.#silenceTimer);
     }
+  }
+
+  #restartSilenceTimer() {
+    clearTimeout(this.#silenceTimer);
+    const reason = `Nothing has come from ackgate for ${silenceLimitMs / 1000} seconds.`;
+    this.#silenceTimer = setTimeout(() => this.interrupt({ reason }), silenceLimitMs);
   }
 
   /**
    * @param {NonNullable<Response["body"]>} body
-   * @param {() => void} onText It is called whenever any text arrives.
+   * @param {AbortSignal} signal No item is handled after this is aborted, which the listener itself may do.
    */
-  async #readItems(body, onText) {
+  async #readItems(body, signal) {
     const parser = new EventStreamParser();
     const reader = body.pipeThrough(new TextDecoderStream()).getReader();
     while (true) {
       const { done, value } = await reader.read();
-      if (done || this.#stopped.aborted) {
+      if (done) {
         return;
       }
-      onText();
+      this.#restartSilenceTimer();
       for (const item of parser.push(value)) {
+        signal.throwIfAborted();
         this.#handle(item);
       }
     }
@@ -122,8 +147,8 @@ export class Follower {
       this.#lastEventId = id ?? this.#lastEventId;
       this.#listener.onEvent(type, data);
     } else if (data.startsWith(closingPrefix)) {
-      const { detail } = JSON.parse(data.slice(closingPrefix.length));
-      this.#reasonForEnd = `ackgate says: ${detail}.`;
+      const { code, detail } = JSON.parse(data.slice(closingPrefix.length));
+      this.#interruption = { reason: `ackgate says: ${detail}.`, code };
     }
   }
 }

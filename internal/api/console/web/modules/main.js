@@ -5,7 +5,7 @@ import { call, describeFailure } from "./api.js";
 import { find } from "./dom.js";
 import { isDevProxy, refreshFault, startFaultPanel } from "./fault_panel.js";
 import { hideKeyForm, showKeyForm, startKeyForm } from "./key_form.js";
-import { showRecords, startRecordsPanel, stopRecords } from "./records_panel.js";
+import { interruptRecords, restartRecords, showRecords, startRecordsPanel, stopRecords } from "./records_panel.js";
 import { showNoReport, showReport } from "./report_panel.js";
 import { setTopicToSendTo, startSendPanel } from "./send_panel.js";
 import { showTopics, showTopicsFailure, startTopicList, topicInAddress } from "./topic_list.js";
@@ -116,15 +116,21 @@ async function refreshReport() {
   } else {
     showNoReport(`The report could not be read. ${describeFailure(answer)}`);
   }
+  if (answer.problem?.code === "kafka_unavailable") {
+    interruptRecords(answer);
+  }
   showRecords(openTopic, hasRegistry);
 }
 
 startKeyForm(refresh);
 startTopicList();
 startSendPanel(refresh);
-startRecordsPanel();
+startRecordsPanel(refresh);
 startFaultPanel(refresh);
-find("refresh", HTMLButtonElement).addEventListener("click", refresh);
+find("refresh", HTMLButtonElement).addEventListener("click", () => {
+  restartRecords();
+  refresh();
+});
 // A user who comes back from a terminal may have created a topic or changed the fault there.
 window.addEventListener("focus", () => {
   if (!workspace.hidden) {

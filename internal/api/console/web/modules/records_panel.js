@@ -3,10 +3,12 @@
 
 import { call, describeFailure } from "./api.js";
 import { find } from "./dom.js";
+import { isDevProxy } from "./fault_panel.js";
 import { Follower } from "./follow.js";
 import { rawElements, rawMembers } from "./raw_json.js";
 import { addEarlierRecords, addNewRecord, clearRecords } from "./record_list.js";
 
+/** @import { Answer } from "./api.js" */
 /** @import { StreamListener } from "./follow.js" */
 
 /** How many records from before the stream are shown. */
@@ -27,8 +29,18 @@ let mode = "stopped";
 /** Aborting this ends the stream and any read. */
 let requests = new AbortController();
 
-/** Makes the Pause button work. */
-export function startRecordsPanel() {
+/** @type {Follower | undefined} */
+let follower;
+
+/** Reads the topics, the fault and the report again. */
+let refreshPage = () => {};
+
+/**
+ * Makes the Pause button work.
+ * @param {() => void} onOutOfDate It is called when the stream shows that the rest of the page may be out of date.
+ */
+export function startRecordsPanel(onOutOfDate) {
+  refreshPage = onOutOfDate;
   pauseButton.addEventListener("click", () => {
     if (mode === "paused") {
       follow();
@@ -66,6 +78,22 @@ export function showRecords(topic, decode) {
   }
 }
 
+/** Starts again from the latest records, if the topic is being followed. */
+export function restartRecords() {
+  if (mode === "following") {
+    follow();
+  }
+}
+
+/**
+ * Makes the stream connect again, because another request has found that Kafka cannot be reached. ackgate
+ * takes up to ten seconds to close an open stream, and the page must not say "Live" meanwhile.
+ * @param {Answer} failure
+ */
+export function interruptRecords(failure) {
+  follower?.interrupt({ reason: describeFailure(failure), code: failure.problem?.code });
+}
+
 function reset() {
   requests.abort();
   requests = new AbortController();
@@ -79,6 +107,22 @@ function follow() {
   setMode("following");
   showState("Connecting", "", "");
   let hasBegun = false;
+  let hasLostProxy = false;
+
+  /** @param {string} json The data of a position event. */
+  function onPosition(json) {
+    if (hasLostProxy && isDevProxy()) {
+      // A restart empties the in-memory broker, so the shown records and the last event's id may be of another log.
+      follow();
+      refreshPage();
+      return;
+    }
+    showState("Live", "good", "");
+    if (!hasBegun) {
+      hasBegun = true;
+      showRecordsBefore(nextOffsets(json));
+    }
+  }
 
   /** @type {StreamListener} */
   const listener = {
@@ -86,28 +130,31 @@ function follow() {
       if (type === "message") {
         addNewRecord(data);
       } else if (type === "skipped") {
-        showGap(data);
+        handleGap(data);
       } else if (type === "position") {
-        showState("Live", "good", "");
-        if (!hasBegun) {
-          hasBegun = true;
-          showRecordsBefore(nextOffsets(data));
-        }
+        onPosition(data);
       }
     },
-    onInterrupted(reason) {
-      showState("Reconnecting", "warn", `${reason} The console keeps trying, and will go on where it stopped.`);
+    onInterrupted({ reason, code }) {
+      if (code === undefined || code === "shutting_down") {
+        hasLostProxy = true;
+      }
+      showState("Reconnecting", "warn", `${reason} The console keeps trying.`);
     },
     onRefused(answer) {
       setMode("refused");
       showState("Not live", "warn", `New records cannot be followed. ${describeFailure(answer)}`);
       placeholder.textContent = "";
-      if (!hasBegun) {
+      if (hasBegun) {
+        // The stream was allowed before, so the topic has been deleted or the key has lost its right.
+        refreshPage();
+      } else {
         showRecordsWithoutStream();
       }
     },
   };
-  new Follower(recordsPath, listener, requests.signal).run();
+  follower = new Follower(recordsPath, listener, requests.signal);
+  follower.run();
 }
 
 /**
@@ -120,13 +167,22 @@ async function showRecordsBefore(starts) {
     historyNote.textContent = `Earlier records cannot be shown. ${failure}`;
   }
   if (records) {
-    const isEarlier = (/** @type {string} */ json) => {
-      const { partition, offset = "0" } = rawMembers(json);
-      return BigInt(offset) < (starts.get(partition) ?? 0n);
-    };
-    addEarlierRecords(records.filter(isEarlier));
+    const earlier = records.filter((json) => isBefore(json, starts));
+    addEarlierRecords(earlier);
     placeholder.textContent = "Records will appear here as they are written.";
   }
+}
+
+/**
+ * Reports whether a record comes before the stream's first offset in its partition.
+ * @param {string} json
+ * @param {Map<string | undefined, bigint>} starts
+ * @returns {boolean}
+ */
+function isBefore(json, starts) {
+  const { partition, offset = "0" } = rawMembers(json);
+  const start = starts.get(partition) ?? 0n;
+  return BigInt(offset) < start;
 }
 
 /** Shows the latest records, which a proxy with --read-back and without --consume allows. */
@@ -165,10 +221,20 @@ function nextOffsets(json) {
   return new Map(positions.map(({ partition, next_offset = "0" }) => [partition, BigInt(next_offset)]));
 }
 
-/** @param {string} json The data of a skipped event. */
-function showGap(json) {
-  const { partition, from_offset, to_offset, reason } = rawMembers(json);
-  historyNote.textContent = `In partition ${partition}, the stream had to go from offset ${from_offset} to ${to_offset}. The reason is ${reason}.`;
+/**
+ * Tells the user that the stream could not go on at its position.
+ * @param {string} json The data of a skipped event.
+ */
+function handleGap(json) {
+  const { reason } = JSON.parse(json);
+  const { partition, from_offset, to_offset } = rawMembers(json);
+  if (reason === "truncated") {
+    // The list has records that Kafka no longer has, and lacks those that took their offsets.
+    follow();
+    historyNote.textContent = `Partition ${partition} no longer has some records that were shown, so the list was read again.`;
+    return;
+  }
+  historyNote.textContent = `In partition ${partition}, the records from offset ${from_offset} until ${to_offset} were skipped, because they are ${reason}.`;
 }
 
 /** @param {typeof mode} newMode */
