@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 
-import { callProxy, openTopic, see, send, shownFields, withConsole } from "./browser.js";
+import { callProxy, consoleURL, openTopic, see, send, shownFields, withConsole } from "./browser.js";
 
 async function tabTo(page, id) {
   for (let presses = 0; presses < 30; presses++) {
@@ -56,4 +56,10 @@ await withConsole(async (page) => {
   await callProxy("POST", "/topics/payments/records", '{"value": "from a terminal"}');
   await page.evaluate(() => dispatchEvent(new Event("focus")));
   await see(page, ".record", "from a terminal");
+
+  // A mistyped link opens no other topic in its place.
+  await page.goto(`${consoleURL}/#payments,`);
+  await page.reload();
+  await see(page, "#topic-list", "payments");
+  assert.ok(await page.getByRole("button", { name: "Send" }).isHidden());
 });

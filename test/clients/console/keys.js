@@ -58,6 +58,16 @@ await withConsole(async (page) => {
     assert.ok(!place.includes(key) && !place.includes("classified"), place);
   }
 
+  // The key stops working, and nothing that was read with it stays in the page.
+  await openTopic(page, "shop.orders");
+  await see(page, ".record", "from curl");
+  await page.route(/topics/, (route) => route.continue({ headers: { ...route.request().headers(), authorization: "Bearer revoked" } }));
+  await page.getByRole("button", { name: "Refresh" }).click();
+  await see(page, "#key-problem", "The key was refused");
+  await assertShowsNoData(page);
+  await page.unrouteAll();
+
+  await enterKey(page, key);
   await page.getByRole("button", { name: "Forget the key" }).click();
   await assertShowsNoData(page);
 });

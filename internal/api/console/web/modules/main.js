@@ -38,8 +38,11 @@ async function refresh() {
   }
 
   find("loading", HTMLElement).hidden = true;
-  workspace.hidden = answer.status === 401;
-  if (workspace.hidden) {
+  const needsKey = answer.status === 401;
+  workspace.hidden = needsKey;
+  if (needsKey) {
+    // The next key may have other rights, so nothing that was read with this one may stay.
+    showTopics([]);
     switchTo("");
     showKeyForm(answer);
     return;
@@ -56,13 +59,18 @@ async function refresh() {
 }
 
 /**
- * Puts a topic into the page's address if it names none, so that a newcomer can send a record at once.
+ * Puts a topic into the page's address if that has no fragment, so that a newcomer can send a record at once.
+ * A mistyped link opens no topic, because its user would otherwise send records to one that they did not choose.
  * @param {string[]} topics
  */
 function openFirstTopicIfNone(topics) {
-  const name = topics[0] ?? (isDevProxy() ? firstTopic : "");
-  if (topicInAddress() === "" && name !== "") {
-    history.replaceState(null, "", `#${name}`);
+  if (location.hash !== "") {
+    return;
+  }
+  if (topics.length > 0) {
+    history.replaceState(null, "", `#${topics[0]}`);
+  } else if (isDevProxy()) {
+    history.replaceState(null, "", `#${firstTopic}`);
   }
 }
 
