@@ -403,7 +403,7 @@ paths:
       - {$ref: "#/components/parameters/Group"}
       - {$ref: "#/components/parameters/RequestId"}
     post:
-      operationId: pollRecords
+      operationId: poll
       tags: [groups]
       summary: Acknowledge the last records, and get the next ones
       description: |
@@ -447,7 +447,7 @@ paths:
       - {$ref: "#/components/parameters/Group"}
       - {$ref: "#/components/parameters/RequestId"}
     post:
-      operationId: commitOffsets
+      operationId: commit
       tags: [groups]
       summary: Acknowledge a poll's records, and stay in the group
       description: "With `acknowledge: false`, it only keeps the member's session alive. You can then use the same cursor for the next poll."
@@ -479,7 +479,7 @@ paths:
       - {$ref: "#/components/parameters/Group"}
       - {$ref: "#/components/parameters/RequestId"}
     post:
-      operationId: leaveGroup
+      operationId: leave
       tags: [groups]
       summary: Acknowledge a poll's records, and leave the group
       description: "With `acknowledge: false`, the records go back to the group. After a 409, the member has left too."
@@ -754,7 +754,7 @@ paths:
         "503": {$ref: "#/components/responses/SourceUnavailable"}
         "504": {$ref: "#/components/responses/DeadlinePassed"}
     options:
-      operationId: checkSource
+      operationId: askSource
       tags: [sources]
       summary: Answer the webhook handshake of CloudEvents, or a browser's preflight
       description: |

@@ -20,8 +20,8 @@ func child(parent object, key string) object {
 	return found
 }
 
-// combine returns one JSON document that describes every route of both documents. Released programs
-// read it at /openapi, and may look there for a route of either API.
+// combine returns one JSON document that describes every route of both documents. It is served at
+// /openapi, for a program such as a gateway that needs all the routes in one place.
 func combine(nativeText, compatText []byte) ([]byte, error) {
 	var combined, compat object
 	err := yaml.Unmarshal(nativeText, &combined)

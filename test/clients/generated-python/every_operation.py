@@ -12,9 +12,9 @@ from typing import TypeVar
 
 from ackgate_client import Client
 from ackgate_client.api.dev import get_fault, set_fault
-from ackgate_client.api.groups import commit_offsets, describe_group, leave_group, poll_records, reset_offsets
+from ackgate_client.api.groups import commit, describe_group, leave, poll, reset_offsets
 from ackgate_client.api.records import read_records, write_events, write_raw, write_records, write_transaction
-from ackgate_client.api.sources import check_source, write_to_source
+from ackgate_client.api.sources import ask_source, write_to_source
 from ackgate_client.api.spec import get_spec
 from ackgate_client.api.topics import delete_topic, describe_topic, list_topics, put_topic
 from ackgate_client.models import (
@@ -133,7 +133,7 @@ def write_to_two_topics(client: Client) -> None:
 
 
 def deliver_to_a_source(client: Client) -> None:
-    handshake = check_source.sync_detailed("hooks", client=client, web_hook_request_origin="events.example.com")
+    handshake = ask_source.sync_detailed("hooks", client=client, web_hook_request_origin="events.example.com")
     want(handshake.headers["WebHook-Allowed-Origin"], "events.example.com")
     delivery = Event.from_dict({"action": "opened"})
     answer = expect(SourceAnswer, write_to_source.sync("hooks", client=client, body=delivery))
@@ -151,18 +151,18 @@ def consume(client: Client) -> None:
     request = PollRequest(topics=["events"], start="earliest", session_timeout_ms=120_000, max_records=2)
     offsets: list[int] = []
     while len(offsets) < 5:
-        polled = expect(PollAnswer, poll_records.sync("billing", client=client, body=request))
+        polled = expect(PollAnswer, poll.sync("billing", client=client, body=request))
         offsets += [record.offset for record in polled.records]
         request = PollRequest(cursor=polled.cursor, max_records=2)
     want(offsets, [0, 1, 2, 3, 4])
     want(polled.records[-1].value_base64, "AP8=")
 
     cursor = CursorRequest(cursor=polled.cursor)
-    want(commit_offsets.sync_detailed("billing", client=client, body=cursor).status_code, 204)
+    want(commit.sync_detailed("billing", client=client, body=cursor).status_code, 204)
     group = expect(GroupReport, describe_group.sync("billing", client=client))
     want((len(group.members), group.lag), (1, 0))
 
-    want(leave_group.sync_detailed("billing", client=client, body=cursor).status_code, 204)
+    want(leave.sync_detailed("billing", client=client, body=cursor).status_code, 204)
     group = expect(GroupReport, reset_offsets.sync("billing", client=client, body=ResetRequest(to="earliest")))
     want((len(group.members), group.lag), (0, 5))
 

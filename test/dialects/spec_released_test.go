@@ -1,0 +1,53 @@
+package dialects
+
+import (
+	"testing"
+
+	"ackgate/test/helpers/proxytest"
+)
+
+// releasedOperationIDs has the id of each released operation, by its method and path. A generator
+// names its functions after these ids, so a changed id breaks a program when its client is generated again.
+var releasedOperationIDs = map[string]string{
+	"GET /":                                                    "getRoot",
+	"GET /brokers":                                             "listBrokers",
+	"GET /groups/{group}":                                      "describeGroup",
+	"POST /groups/{group}/commit":                              "commit",
+	"POST /groups/{group}/leave":                               "leave",
+	"PUT /groups/{group}/offsets":                              "resetOffsets",
+	"POST /groups/{group}/poll":                                "poll",
+	"GET /openapi.yaml":                                        "getSpec",
+	"POST /sources/{name}":                                     "writeToSource",
+	"OPTIONS /sources/{name}":                                  "askSource",
+	"GET /topics":                                              "listTopics",
+	"GET /topics/{topic}":                                      "describeTopic",
+	"POST /topics/{topic}":                                     "writeV2",
+	"POST /topics/{topic}/events":                              "writeEvents",
+	"GET /topics/{topic}/partitions":                           "listPartitions",
+	"GET /topics/{topic}/partitions/{partition}":               "describePartition",
+	"POST /topics/{topic}/partitions/{partition}":              "writeV2Partition",
+	"POST /topics/{topic}/raw":                                 "writeRaw",
+	"POST /topics/{topic}/records":                             "writeRecords",
+	"GET /topics/{topic}/records":                              "readRecords",
+	"POST /transactions":                                       "writeTransaction",
+	"GET /v3/clusters":                                         "listClusters",
+	"GET /v3/clusters/{cluster}":                               "describeCluster",
+	"POST /v3/clusters/{cluster}/topics/{topic}/records":       "writeV3",
+	"POST /v3/clusters/{cluster}/topics/{topic}/records:batch": "writeV3Batch",
+}
+
+func TestReleasedOperationsKeepTheirIDs(t *testing.T) {
+	r := start(t)
+	combined := proxytest.LoadDocument("/openapi", []byte(r.Get("/openapi").WantOK().Body))
+	ids := map[string]string{}
+	for route, item := range combined.Paths.Map() {
+		for method, operation := range item.Operations() {
+			ids[method+" "+route] = operation.OperationID
+		}
+	}
+	for operation, want := range releasedOperationIDs {
+		if ids[operation] != want {
+			t.Errorf("%s has the id %q, and was released as %q", operation, ids[operation], want)
+		}
+	}
+}
