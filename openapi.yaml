@@ -349,7 +349,10 @@ paths:
         - name: acks
           in: query
           description: A transaction takes only `all`, which is the default here.
-          schema: {$ref: "#/components/schemas/AcksAll"}
+          schema:
+            anyOf:
+              - {$ref: "#/components/schemas/AcksAll"}
+              - {$ref: "#/components/schemas/AcksAlias"}
         - {$ref: "#/components/parameters/Timeout"}
         - name: atomic
           in: query
@@ -898,7 +901,10 @@ components:
       name: acks
       in: query
       description: The durability to wait for. If the body has a different `acks`, the answer is a 400.
-      schema: {$ref: "#/components/schemas/Acks"}
+      schema:
+        anyOf:
+          - {$ref: "#/components/schemas/Acks"}
+          - {$ref: "#/components/schemas/AcksAlias"}
     Timeout:
       name: timeout_ms
       in: query
@@ -1432,6 +1438,7 @@ components:
           nullable: true
           anyOf:
             - {$ref: "#/components/schemas/Acks"}
+            - {$ref: "#/components/schemas/AcksAlias"}
             - {type: integer, minimum: -1, maximum: 1, nullable: true}
         timeout_ms: {$ref: "#/components/schemas/TimeoutMs"}
         atomic:
@@ -1481,6 +1488,7 @@ components:
           nullable: true
           anyOf:
             - {$ref: "#/components/schemas/AcksAll"}
+            - {$ref: "#/components/schemas/AcksAlias"}
             - {type: integer, minimum: -1, maximum: -1, nullable: true}
         timeout_ms: {$ref: "#/components/schemas/TimeoutMs"}
         atomic:
@@ -1588,10 +1596,15 @@ components:
     Acks:
       description: |
         What a write waits for. At `0` it waits for no broker, at `1` for the partition's leader, and at `all` for
-        every in-sync replica. A request may also write `all` as `-1`, or in any letter case.
+        every in-sync replica.
       type: string
       enum: ["0", "1", all]
       x-enum-varnames: [NONE, LEADER, ALL]
+    AcksAlias:
+      description: Another way for a request to write `all`. ackgate takes `all` in any other letter case too.
+      type: string
+      enum: ["-1", ALL, All]
+      x-enum-varnames: [MINUS_ONE, UPPER_CASE, CAPITALIZED]
     AcksAll:
       allOf: [{$ref: "#/components/schemas/Acks"}]
       enum: [all]

@@ -1,6 +1,7 @@
 package dialects
 
 import (
+	"net/http"
 	"testing"
 
 	"ackgate/test/helpers/proxytest"
@@ -48,6 +49,26 @@ func TestReleasedOperationsKeepTheirIDs(t *testing.T) {
 	for operation, want := range releasedOperationIDs {
 		if ids[operation] != want {
 			t.Errorf("%s has the id %q, and was released as %q", operation, ids[operation], want)
+		}
+	}
+}
+
+// A gateway that checks requests against the spec must not refuse these released spellings.
+func TestTheSpecAllowsTheOtherSpellingsOfAcksAll(t *testing.T) {
+	t.Parallel()
+	proxy := proxytest.Start(t, "--dev")
+	for _, spelling := range []string{"-1", "ALL", "All"} {
+		for path, records := range map[string]string{
+			"/topics/t/records": `[{"value":1}]`,
+			"/transactions":     `[{"topic":"t","value":1}]`,
+		} {
+			target := path + "?acks=" + spelling
+			body := `{"acks":"` + spelling + `","records":` + records + `}`
+			proxy.Post(target, body).WantOK()
+			err := proxytest.CheckRequest(http.MethodPost, target, body)
+			if err != nil {
+				t.Errorf("the spec refuses %s to %s: %v", body, target, err)
+			}
 		}
 	}
 }
