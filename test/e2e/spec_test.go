@@ -270,3 +270,17 @@ func TestTheSpecRefusesAnswersThatDoNotFitTheirStatus(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSpecRefusesABodyInAMinimalAnswer(t *testing.T) {
+	t.Parallel()
+	request := httptest.NewRequest(http.MethodPost, "/topics/t/records", nil)
+	header := http.Header{"X-Request-Id": {"r"}, "Preference-Applied": {"return=minimal"}}
+	err := proxytest.Spec().CheckAnswer(request, &proxytest.Answer{Status: http.StatusAccepted, Header: header})
+	if err != nil {
+		t.Errorf("the spec refuses an empty 202: %v", err)
+	}
+	err = proxytest.Spec().CheckAnswer(request, &proxytest.Answer{Status: http.StatusAccepted, Header: header, Body: "text"})
+	if err == nil {
+		t.Error("the spec allows a minimal 202 that has a body")
+	}
+}

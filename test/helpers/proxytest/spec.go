@@ -3,6 +3,7 @@ package proxytest
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -87,6 +88,9 @@ func (d *Document) CheckAnswer(request *http.Request, answer *Answer) error {
 	}
 	// The spec can say only in words that a 202 has no body when the caller asks for none.
 	isMinimal := answer.Header.Get("Preference-Applied") == "return=minimal"
+	if isMinimal && answer.Body != "" {
+		return errors.New("an answer with Preference-Applied: return=minimal must have no body")
+	}
 	for _, body := range bodies {
 		err = openapi3filter.ValidateResponse(context.Background(), &openapi3filter.ResponseValidationInput{
 			RequestValidationInput: operation,
