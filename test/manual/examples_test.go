@@ -56,6 +56,8 @@ func runPage(t *testing.T, program, path string) {
 					t.Errorf("%s:%d:\n$ %s%s", path, e.line, e.command, failure)
 				}
 			}
+		case strings.HasPrefix(block.Text, "$ "):
+			t.Errorf("%s:%d: this block starts with a prompt and is not run; make it a console block", path, block.Line)
 		case isShell && strings.Contains(block.Text, "localhost:8080"):
 			t.Errorf("%s:%d: this block uses localhost:8080 and is not run; make it a console block", path, block.Line)
 		}
@@ -64,12 +66,10 @@ func runPage(t *testing.T, program, path string) {
 
 // check runs an example. It returns what went wrong, or an empty string.
 func check(s *shell, e example) string {
-	showsOutput := strings.TrimSpace(e.output) != ""
+	// An output of "..." alone matches anything, even an error, so it counts as no output.
+	showsOutput := strings.Trim(withoutSpace(e.output), ".") != ""
 	got := s.run(e.command, !showsOutput)
-	if showsOutput {
-		if matches(e.output, got.stdout) {
-			return ""
-		}
+	if showsOutput && !matches(e.output, got.stdout) {
 		return fmt.Sprintf("The page shows:\n%sThe command printed:\n%s%s", e.output, got.stdout, got.stderr)
 	}
 	isEndOfStream := got.status == curlTimedOut && strings.Contains(e.command, "--max-time")
@@ -139,6 +139,10 @@ func TestWrongExamplesFail(t *testing.T) {
 $ curl localhost:8080/topics/orders/records \
     -d 'no JSON'
 $ curl localhost:8080/no/such/route | cat
+$ curl localhost:8080/no/such/route
+...
+$ echo one && false
+one
 $ ackgate --dev --no-such-flag
 $ cat <<END
 $ one
@@ -146,8 +150,8 @@ END
 one
 `
 	examples := examplesOf(t, markdown.Block{Text: block})
-	if len(examples) != 5 {
-		t.Fatalf("found %d commands, want 5", len(examples))
+	if len(examples) != 7 {
+		t.Fatalf("found %d commands, want 7", len(examples))
 	}
 	shell := startShell(t, proxytest.Build(t))
 	for _, e := range examples {

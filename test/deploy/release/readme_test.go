@@ -34,6 +34,10 @@ func TestTheREADMEsCommands(t *testing.T) {
 	for _, line := range commands {
 		switch {
 		case line == "make run":
+			// This build fills Go's cache, so the wait for the program to listen is short. Its result is
+			// removed, because make run must build the program itself.
+			reader.run("make build")
+			must(t, os.RemoveAll(filepath.Join(source, "bin")))
 			reader.serveAndWrite(line)
 		case line == "make test":
 			// The whole suite takes many minutes, and .ci/run has run it. One test over HTTP shows
@@ -102,8 +106,6 @@ func (r readmeReader) run(line string) string {
 // Ctrl+C does.
 func (r readmeReader) serveAndWrite(line string) {
 	r.t.Helper()
-	// With the program built, the wait for it to listen is short.
-	r.run("make build")
 	address := tools.FreeAddress(r.t)
 	command := r.command(line)
 	command.Env = append(command.Env, "ACKGATE_LISTEN="+address, "ACKGATE_ADMIN_LISTEN=127.0.0.1:0")
