@@ -1046,6 +1046,10 @@ components:
         Ackgate-Dead-Letters: {$ref: "#/components/headers/DeadLetters"}
         Idempotent-Replayed: {$ref: "#/components/headers/DeliveryReplayed"}
       content:
+        # openapi-python-client reads every answer as the first type here. With JSON first, it would raise
+        # an error after a delivery that was written, if the answer is other text or is empty.
+        text/plain:
+          schema: {type: string}
         application/json:
           schema: {$ref: "#/components/schemas/SourceJsonAnswer"}
           example: {topic: github.events, acks: all, results: [{outcome: written, partition: 2, offset: 41}]}
@@ -1057,6 +1061,9 @@ components:
       headers:
         X-Request-Id: {$ref: "#/components/headers/RequestId"}
       content:
+        # Text comes first for the same reason as in SourceWritten.
+        text/plain:
+          schema: {type: string}
         application/json:
           schema: {$ref: "#/components/schemas/SourceJsonAnswer"}
         "*/*": {}

@@ -4,6 +4,8 @@ package clients
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,8 +19,15 @@ import (
 	"ackgate/test/helpers/fakekafka"
 	"ackgate/test/helpers/pki"
 	"ackgate/test/helpers/proxytest"
+	"ackgate/test/helpers/tools"
 	"ackgate/test/helpers/v3report"
 )
+
+const sourcesForGeneratedClients = `sources:
+  - {name: hooks, topic: hooks}
+  - {name: xml-answer, topic: other-hooks, answer: {content_type: text/xml, body: "<Response/>"}}
+  - {name: empty-answer-at-acks-0, topic: other-hooks, answer: empty, acks: 0}
+`
 
 func TestGeneratedPythonClient(t *testing.T) {
 	t.Parallel()
@@ -31,7 +40,7 @@ func TestGeneratedTypeScriptClient(t *testing.T) {
 }
 
 func testGeneratedClient(t *testing.T, client generatedClient) {
-	config := pki.Mount(t, map[string]string{"ackgate.yaml": "sources: [{name: hooks, topic: hooks}]"}).Path("ackgate.yaml")
+	config := pki.Mount(t, map[string]string{"ackgate.yaml": sourcesForGeneratedClients}).Path("ackgate.yaml")
 	dev := proxytest.Start(t, "--dev", "--dev-partitions=1", "--config="+config)
 	manualsDev := proxytest.Start(t, "--dev")
 	// The faults of --dev affect every partition alike, so a partial failure needs another broker.
@@ -40,30 +49,43 @@ func testGeneratedClient(t *testing.T, client generatedClient) {
 	refusingKafka.Refuse("halves", kerr.TopicAuthorizationFailed, -1, 1)
 	refusing := proxytest.Start(t, refusingKafka.Flag())
 
-	copyManualsProgram(t, client, manualsDev.URL)
+	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusBadGateway)
+	}))
+	t.Cleanup(gateway.Close)
+
+	copyManualsProgram(t, client, "orders", manualsDev.URL)
+	copyManualsProgram(t, client, "orders_behind_gateway", gateway.URL)
 	client.checkTypes(t)
 
 	t.Run("every operation", func(t *testing.T) {
-		client.run(t, "every_operation", dev.URL, refusing.URL)
+		tools.Output(t, client.command(t, "every_operation", dev.URL, refusing.URL))
 		wantEveryOperationSucceeded(t, dev)
 		wantDevRecords(t, dev, "orders", `"u1" "{\"n\":1}" source=test`, `null "[1,\"two\",null]"`, `"u1" null`, `null "text" a=1 a=2`, `null "7"`, `null "{\"n\":2}"`)
 		wantDevRecords(t, dev, "events", `"1" "{\"id\":1}"`, `null "{\"id\":2}"`, `null "{\"id\":3}"`,
 			`null "{\"id\":4}" ce_id=e4 ce_source=/till ce_specversion=1.0 ce_type=sale content-type=application/json`, `"bytes" "\x00\xff"`)
 		wantDevRecords(t, dev, "invoices", `null "250"`)
 		wantDevRecords(t, dev, "hooks", `null "{\"action\":\"opened\"}"`)
+		wantDevRecords(t, dev, "exact", `null "{\"id\":9223372036854775809}"`, `null "plain text"`)
 		proxytest.WantValues(t, refusingKafka.Addrs(), "halves", `"kept"`)
 	})
 	t.Run("the program in the manual", func(t *testing.T) {
-		printed := strings.TrimSpace(client.run(t, "orders"))
+		printed := strings.TrimSpace(tools.Output(t, client.command(t, "orders")))
 		if !strings.Contains(readManual(t), "It prints `"+printed+"`") {
 			t.Errorf("it prints %q, and the manual says otherwise", printed)
 		}
 		wantDevRecords(t, manualsDev, "orders", `"u1" "{\"item\":\"tea\",\"cents\":250}"`)
 	})
+	t.Run("the program in the manual fails after a gateway's empty 502", func(t *testing.T) {
+		output, err := client.command(t, "orders_behind_gateway").CombinedOutput()
+		if err == nil || !strings.Contains(string(output), client.errorAfterEmpty502) {
+			t.Errorf("want it to fail with %q, got %v and:\n%s", client.errorAfterEmpty502, err, output)
+		}
+	})
 }
 
-// copyManualsProgram saves the manual's program for the client's language, with url as its proxy.
-func copyManualsProgram(t *testing.T, client generatedClient, url string) {
+// copyManualsProgram saves the manual's program for the client's language under a new name, with url as its proxy.
+func copyManualsProgram(t *testing.T, client generatedClient, newName, url string) {
 	t.Helper()
 	name := "orders" + client.extension
 	block := regexp.MustCompile("(?s) file=" + regexp.QuoteMeta(name) + "\n(.*?)\n```\n").FindStringSubmatch(readManual(t))
@@ -71,7 +93,7 @@ func copyManualsProgram(t *testing.T, client generatedClient, url string) {
 		t.Fatalf("%s has no program %s", generatedClientsPage, name)
 	}
 	program := strings.ReplaceAll(block[1], "http://localhost:8080", url)
-	err := os.WriteFile(filepath.Join(client.folder, name), []byte(program), 0o644)
+	err := os.WriteFile(filepath.Join(client.folder, newName+client.extension), []byte(program), 0o644)
 	if err != nil {
 		t.Fatal(err)
 	}

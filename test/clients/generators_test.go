@@ -24,10 +24,12 @@ type generatedClient struct {
 	// extension ends the name of a program's file.
 	extension string
 	// checkTypes fails the test unless every program passes the language's strict type check.
-	// It must be called before run.
+	// It must be called before a program is run.
 	checkTypes func(t *testing.T)
-	// run runs the program with this name, which must succeed, and returns what it printed.
-	run func(t *testing.T, program string, args ...string) string
+	// command returns the command that runs the program with this name.
+	command func(t *testing.T, program string, args ...string) *exec.Cmd
+	// errorAfterEmpty502 is part of what the manual's program prints after a 502 that has no body.
+	errorAfterEmpty502 string
 }
 
 // generatePythonClient runs openapi-python-client as the manual says to.
@@ -52,12 +54,13 @@ func generatePythonClient(t *testing.T) generatedClient {
 			check := commandIn(t, folder, python, "-m", "mypy", "--strict", "--follow-imports=silent", "every_operation.py", "orders.py")
 			tools.Output(t, check)
 		},
-		run: func(t *testing.T, program string, args ...string) string {
+		command: func(t *testing.T, program string, args ...string) *exec.Cmd {
 			command := commandIn(t, folder, python, append([]string{program + ".py"}, args...)...)
 			// It inherits no variables, so no HTTP_PROXY sends its requests elsewhere.
 			command.Env = []string{}
-			return tools.Output(t, command)
+			return command
 		},
+		errorAfterEmpty502: "JSONDecodeError",
 	}
 }
 
@@ -75,14 +78,15 @@ func generateTypeScriptClient(t *testing.T) generatedClient {
 		extension: ".mts",
 		checkTypes: func(t *testing.T) {
 			compile := commandFromManual(t, folder, programs, "tsc --strict")
-			compile.Args = append(compile.Args, "every_operation.mts", "wrong_uses.mts")
+			compile.Args = append(compile.Args, "orders_behind_gateway.mts", "every_operation.mts", "wrong_uses.mts")
 			runWithoutWarning(t, compile)
 		},
-		run: func(t *testing.T, program string, args ...string) string {
+		command: func(t *testing.T, program string, args ...string) *exec.Cmd {
 			command := commandIn(t, folder, "node", append([]string{program + ".mjs"}, args...)...)
 			command.Env = []string{}
-			return tools.Output(t, command)
+			return command
 		},
+		errorAfterEmpty502: "Error: 502 unknown",
 	}
 }
 

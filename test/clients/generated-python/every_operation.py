@@ -7,8 +7,9 @@ generated-typescript/every_operation.mts writes the same records.
 """
 
 import io
+import json
 import sys
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ackgate_client import Client
 from ackgate_client.api.dev import get_fault, set_fault
@@ -136,8 +137,31 @@ def deliver_to_a_source(client: Client) -> None:
     handshake = ask_source.sync_detailed("hooks", client=client, web_hook_request_origin="events.example.com")
     want(handshake.headers["WebHook-Allowed-Origin"], "events.example.com")
     delivery = Event.from_dict({"action": "opened"})
-    answer = expect(SourceAnswer, write_to_source.sync("hooks", client=client, body=delivery))
-    want(answer.topic, "hooks")
+    text = expect(str, write_to_source.sync("hooks", client=client, body=delivery))
+    want(SourceAnswer.from_dict(json.loads(text)).topic, "hooks")
+    want(write_to_source.sync("xml-answer", client=client, body=delivery), "<Response/>")
+    want(write_to_source.sync("empty-answer-at-acks-0", client=client, body=delivery), "")
+
+
+def keep_exact_values(client: Client) -> None:
+    big = 2**63 + 1
+    want(offsets_of(write_records.sync("exact", client=client, body=Record(value={"id": big}))), [0])
+    want(offsets_of(write_raw.sync("exact", client=client, body=File(io.BytesIO(b"plain text")))), [1])
+    page = expect(RecordPage, read_records.sync("exact", client=client))
+    want(page.records[0].value, {"id": big})
+
+
+def write_a_plain_dictionary(client: Client) -> None:
+    # A program without type checks may pass a dictionary. The client must not take it for a list of its keys.
+    untyped: Any = {"id": 1}
+    want(offsets_of(write_events.sync("untyped", client=client, body=untyped)), [0])
+    page = expect(RecordPage, read_records.sync("untyped", client=client))
+    want([record.value for record in page.records], [untyped])
+
+
+def write_at_acks_0(client: Client) -> None:
+    answer = write_records.sync("unacknowledged", client=client, body=Record(value=1), acks=Acks.NONE)
+    want(expect(WriteAnswer, answer).results[0].outcome, RecordOutcome.SENT)
 
 
 def read_back(client: Client) -> None:
@@ -206,6 +230,9 @@ def main(dev_url: str, refusing_url: str) -> None:
         write_events_and_bytes(client)
         write_to_two_topics(client)
         deliver_to_a_source(client)
+        keep_exact_values(client)
+        write_a_plain_dictionary(client)
+        write_at_acks_0(client)
         read_back(client)
         consume(client)
         get_the_spec(client)

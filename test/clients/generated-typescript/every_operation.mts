@@ -131,6 +131,35 @@ async function deliverToASource(): Promise<void> {
   // A source may be set to answer with any JSON, so the answer's type is unknown.
   const answer = dataOf(delivery) as Schemas["SourceAnswer"];
   assert.equal(answer.topic, "hooks");
+
+  for (const [name, wanted] of [["xml-answer", "<Response/>"], ["empty-answer-at-acks-0", undefined]] as const) {
+    const other = await client.POST("/sources/{name}", { params: { path: { name } }, body: { id: 1 }, parseAs: "text" });
+    assert(other.response.ok, JSON.stringify(other.error));
+    assert.equal(other.data, wanted);
+  }
+}
+
+async function keepExactValues(): Promise<void> {
+  const params = { path: { topic: "exact" } };
+  // JSON.parse would round this integer, so it is written and read as text.
+  const big = '{"id":9223372036854775809}';
+  const written = await client.POST("/topics/{topic}/records", { params, body: { value_text: big } });
+  assert.deepEqual(offsetsOf(dataOf(written)), [0]);
+  const raw = await client.POST("/topics/{topic}/raw", { params, body: "plain text", bodySerializer: (text) => text });
+  assert.deepEqual(offsetsOf(dataOf(raw)), [1]);
+  const page = dataOf(await client.GET("/topics/{topic}/records", { params, parseAs: "text" }));
+  assert(page.includes(`"value":${big}`), page);
+}
+
+async function writeAtAcks0(): Promise<void> {
+  const params = { path: { topic: "unacknowledged" }, query: { acks: "0" } } as const;
+  const full = await client.POST("/topics/{topic}/records", { params, body: { value: 1 } });
+  assert.equal(dataOf(full).results[0].outcome, "sent");
+  const minimal = await client.POST("/topics/{topic}/records", {
+    params: { ...params, header: { Prefer: "return=minimal" } },
+    body: { value: 2 },
+  });
+  assert.deepEqual([minimal.response.status, minimal.data], [202, undefined]);
 }
 
 async function readBack(): Promise<void> {
@@ -215,6 +244,8 @@ await writeEachFormOfBody();
 await writeEventsAndBytes();
 await writeToTwoTopics();
 await deliverToASource();
+await keepExactValues();
+await writeAtAcks0();
 await readBack();
 await consume();
 await getTheSpec();
