@@ -24,7 +24,7 @@ linters:
         # A package that no rule names is not checked, so a new package needs a rule.
         # docs/architecture.md has the same order as a diagram.
         leaves:
-          files: ["**/internal/api/cors/*.go", "**/internal/source/sender/*.go", "**/internal/api/forwarded/*.go", "**/internal/api/openapi/*.go", "**/internal/background/*.go", "**/internal/budget/*.go", "**/internal/connections/*.go", "**/internal/kafka/*.go", "**/internal/schema/choice/*.go", "**/internal/schema/codec/*.go", "!$test"]
+          files: ["**/internal/api/cors/*.go", "**/internal/source/sender/*.go", "**/internal/api/forwarded/*.go", "**/internal/api/openapi/*.go", "**/internal/background/*.go", "**/internal/budget/*.go", "**/internal/connections/*.go", "**/internal/kafka/*.go", "**/internal/schema/choice/*.go", "**/internal/schema/codec/*.go", "**/internal/tracing/*.go", "!$test"]
           deny: &later
             - pkg: ackgate/internal
               desc: imports run one way; see the diagram in docs/architecture.md
