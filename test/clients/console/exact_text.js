@@ -38,13 +38,15 @@ await withConsole(async (page, mistakes) => {
 
   // A control character is named and not obeyed, and a long text is cut between two characters.
   const longStart = "x".repeat(1999);
-  const oddRecords = [{ key: "", value_text: "\u202e12\u0000\n\tשלום" }, { value_text: `${longStart}😀` }];
+  const oddRecords = [{ value_text: "\u0007".repeat(1000) }, { key: "", value_text: "\u202e12\u0000\n\tשלום" }, { value_text: `${longStart}😀` }];
   await callProxy("POST", "/topics/orders/records", JSON.stringify(oddRecords));
-  await see(page, ".record", "the rest is not shown");
+  await see(page, ".record", longStart);
   await see(page, '[data-field="key"]', "empty");
-  const [longValue, controlValue] = await shownFields(page, "value");
+  const [longValue, controlValue, onlyControls] = await shownFields(page, "value");
+  assert.equal(await page.getByText("the rest is not shown").count(), 2);
   assert.equal(longValue, longStart);
-  assert.equal(controlValue, "U+202E12U+0000\n\tשלום");
+  assert.equal(onlyControls, "<U+0007>".repeat(250));
+  assert.equal(controlValue, "<U+202E>12<U+0000>\n\tשלום");
 
   // The policy would stop a script that tried to make markup, and these tests would notice the attempt.
   const violation = page.waitForEvent("console");

@@ -10,10 +10,10 @@ const maxLength = 2000;
 const maxHeaders = 20;
 
 /**
- * Matches a control character other than a tab or a line feed. A browser hides these, or obeys them:
+ * Matches the control characters other than tab and line feed. A browser hides these, or obeys them:
  * after a right-to-left override, it would show the number 12 as 21.
  */
-const controlCharacter = /((?![\t\n])[\p{Control}\p{Bidi_Control}])/u;
+const controlCharacters = /(?![\t\n])[\p{Control}\p{Bidi_Control}]/gu;
 
 /**
  * Draws a record as an item of the list.
@@ -113,30 +113,34 @@ function drawText(text) {
   if (text === "") {
     return drawTag("empty");
   }
-  let start = text.slice(0, maxLength);
-  const endsInHalfACharacter = /[\ud800-\udbff]$/.test(start);
-  if (endsInHalfACharacter) {
-    start = start.slice(0, -1);
-  }
-  const pieces = start.split(controlCharacter).map(drawPiece);
-  const shown = element("span", {}, element("code", {}, ...pieces));
-  if (start.length < text.length) {
+  // The first cut bounds the work, and the second bounds the text that the names have made longer.
+  const named = firstPart(text).replace(controlCharacters, nameCharacter);
+  const shown = element("span", {}, element("code", {}, firstPart(named)));
+  if (text.length > maxLength || named.length > maxLength) {
     shown.append(" ", drawTag("the rest is not shown"));
   }
   return shown;
 }
 
 /**
- * Draws a control character as its code point, such as U+202E, and returns other text as it is.
- * @param {string} piece
- * @returns {HTMLElement | string}
+ * Returns as much of a text as may be shown. It does not cut a character in half.
+ * @param {string} text
+ * @returns {string}
  */
-function drawPiece(piece) {
-  if (!controlCharacter.test(piece)) {
-    return piece;
-  }
-  const digits = piece.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
-  return element("span", { class: "tag", dir: "ltr" }, `U+${digits}`);
+function firstPart(text) {
+  const part = text.slice(0, maxLength);
+  const endsInHalfACharacter = /[\ud800-\udbff]$/.test(part);
+  return endsInHalfACharacter ? part.slice(0, -1) : part;
+}
+
+/**
+ * Returns a character's code point in angle brackets, such as <U+202E>.
+ * @param {string} character
+ * @returns {string}
+ */
+function nameCharacter(character) {
+  const digits = character.charCodeAt(0).toString(16).toUpperCase();
+  return `<U+${digits.padStart(4, "0")}>`;
 }
 
 /**
