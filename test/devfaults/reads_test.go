@@ -24,7 +24,7 @@ func (d dev) wantReport(topic string, replicas []int, minInSync int, refusesAcks
 	var got report
 	answer := d.Get("/topics/" + topic).WantOK()
 	answer.Decode(&got)
-	warns := strings.Contains(strings.Join(got.Warnings, " "), "refuse acks=all")
+	warns := strings.Contains(strings.Join(got.Warnings, " "), "refuses acks=all")
 	if got.MinInSync != minInSync || warns != refusesAcksAll || len(got.Partitions) != 2 {
 		d.t.Fatalf("the report is %s", answer.Body)
 	}

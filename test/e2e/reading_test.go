@@ -161,10 +161,10 @@ func TestDurabilityReport(t *testing.T) {
 	proxy.Write("impossible", `{"value":0}`).WantOK()
 
 	restore := kafka.LoseFollowers("safe")
-	describe("safe", "Partitions [0 1] have fewer in-sync replicas")
+	describe("safe", "refuses acks=all on partitions 0, 1 now")
 	restore()
 	kafka.Depose("safe", 1)
-	if r := describe("safe", "Partitions [1] have no leader"); r.Partitions[1].Leader != -1 {
+	if r := describe("safe", "no leader for partition 1 now"); r.Partitions[1].Leader != -1 {
 		t.Errorf("got %+v", r)
 	}
 

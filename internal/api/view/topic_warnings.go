@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strconv"
+	"strings"
 
 	"ackgate/internal/kafka"
 )
@@ -80,12 +82,24 @@ func unreachableMinimumWarning(minInSync, replicas int) warning {
 }
 
 func leaderlessWarning(partitions []int) warning {
-	return warning{text: fmt.Sprintf("Partitions %v have no leader now, and take no writes.", partitions)}
+	return warning{text: fmt.Sprintf("There is no leader for %s now, so writes there cannot succeed.", namePartitions(partitions))}
 }
 
 // tooFewInSyncWarning has no fix, because a lower minimum would make records less safe.
 func tooFewInSyncWarning(partitions []int) warning {
-	return warning{text: fmt.Sprintf("Partitions %v have fewer in-sync replicas than min.insync.replicas now, and refuse acks=all. Restore the missing brokers.", partitions)}
+	return warning{text: fmt.Sprintf("Kafka refuses acks=all on %s now, because fewer replicas are in sync than min.insync.replicas. Restore the missing brokers.", namePartitions(partitions))}
+}
+
+// namePartitions returns text such as "partition 0" or "partitions 0, 2".
+func namePartitions(partitions []int) string {
+	var numbers []string
+	for _, partition := range partitions {
+		numbers = append(numbers, strconv.Itoa(partition))
+	}
+	if len(numbers) == 1 {
+		return "partition " + numbers[0]
+	}
+	return "partitions " + strings.Join(numbers, ", ")
 }
 
 func minInSyncBody(minInSync int) string {
