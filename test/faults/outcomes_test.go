@@ -98,7 +98,7 @@ func TestTooFewReplicas(t *testing.T) {
 	// The first write reaches the broker before the view knows.
 	for range 2 {
 		r.Write("t?timeout_ms=1000", `[{"value":1},{"value":2}]`).
-			Want(503, "not_enough_replicas", "has 1 in-sync", "min.insync.replicas is 2").WantOutcomes("not_written", "not_written")
+			Want(503, "not_enough_replicas", "has 1 of its 3 replicas in sync", "min.insync.replicas is 2").WantOutcomes("not_written", "not_written")
 	}
 	r.Write("t?acks=1", `{"value":3}`).WantOK()
 	restore()

@@ -111,7 +111,7 @@ func testTwoBrokersDown(t *testing.T, kafka *apachekafka.Cluster) {
 	}
 	kafka.WaitInSync(t, "two-down", 1)
 	proxy.Write("two-down?timeout_ms=2000", `{"value":1}`).
-		Want(503, "not_enough_replicas", "has 1 in-sync", "min.insync.replicas is 2").WantOutcomes("not_written")
+		Want(503, "not_enough_replicas", "has 1 of its 3 replicas in sync", "min.insync.replicas is 2").WantOutcomes("not_written")
 	proxy.Write("two-down?acks=1", `{"value":2}`).WantOK()
 
 	for _, follower := range followers {
