@@ -77,6 +77,7 @@ func TestConsole(t *testing.T) {
 		{"Modules", testConsoleModules},
 		{"FirstRecord", testFirstRecordInConsole},
 		{"SendOnce", testConsoleSendsOnce},
+		{"CopyCurl", testConsoleCopiesCurl},
 		{"Faults", testFaultsInConsole},
 		{"ReplacedLog", testReplacedLogInConsole},
 		{"NotLive", testConsoleIsNotLiveWithoutKafka},
@@ -122,6 +123,10 @@ func testConsoleSendsOnce(t *testing.T, scripts consoleScripts) {
 	proxy := startDevForConsole(t)
 	scripts.browse(t, "send_once.js", proxy)
 	proxytest.WantValues(t, brokersOfDev(proxy), "orders", `"first"`, `"clicked"`, `"held"`, `"last"`)
+}
+
+func testConsoleCopiesCurl(t *testing.T, scripts consoleScripts) {
+	scripts.browse(t, "copy_curl.js", startDevForConsole(t))
 }
 
 func testFaultsInConsole(t *testing.T, scripts consoleScripts) {
