@@ -2,6 +2,7 @@
 // http.Server that calls it. A write passes through these files, in order:
 //
 //	paths.go           the path to route by
+//	accept.go          the Accept header, for routes that share a path
 //	routes.go          the list of routes
 //	exchange.go        what every request goes through
 //	admit.go           who may call

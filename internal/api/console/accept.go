@@ -1,10 +1,10 @@
 package console
 
 import (
-	"mime"
 	"net/http"
-	"strconv"
 	"strings"
+
+	"ackgate/internal/api"
 )
 
 // javaDefaultAccept is the start of the Accept header that Java's HttpURLConnection sends when a
@@ -19,9 +19,8 @@ func isFromBrowser(request *http.Request) bool {
 		return false
 	}
 	wantsHTML := false
-	for mediaRange := range strings.SplitSeq(accept, ",") {
-		mediaType, parameters, err := mime.ParseMediaType(mediaRange)
-		if err != nil || hasZeroWeight(parameters) {
+	for mediaType, weight := range api.AcceptedTypes(request) {
+		if weight == 0 {
 			continue
 		}
 		if strings.HasSuffix(mediaType, "json") {
@@ -32,10 +31,4 @@ func isFromBrowser(request *http.Request) bool {
 		}
 	}
 	return wantsHTML
-}
-
-// hasZeroWeight reports whether a media range has q=0, which means that the client refuses it.
-func hasZeroWeight(parameters map[string]string) bool {
-	weight, err := strconv.ParseFloat(parameters["q"], 64)
-	return err == nil && weight == 0
 }

@@ -11,10 +11,7 @@ package follow
 
 import (
 	"context"
-	"mime"
 	"net/http"
-	"strconv"
-	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
@@ -75,17 +72,10 @@ func prefersEventStream(request *http.Request) bool {
 
 // qualityOf returns the weight that the Accept header gives a media type by name, or 0.
 func qualityOf(request *http.Request, wanted string) float64 {
-	accept := strings.Join(request.Header.Values("Accept"), ",")
-	for mediaRange := range strings.SplitSeq(accept, ",") {
-		name, parameters, err := mime.ParseMediaType(mediaRange)
-		if err != nil || name != wanted {
-			continue
+	for name, weight := range api.AcceptedTypes(request) {
+		if name == wanted {
+			return weight
 		}
-		quality, err := strconv.ParseFloat(parameters["q"], 64)
-		if err != nil {
-			return 1
-		}
-		return quality
 	}
 	return 0
 }
