@@ -29,30 +29,20 @@ type consoleScripts string
 
 func installConsoleScripts(t *testing.T) consoleScripts {
 	t.Helper()
-	folder := t.TempDir()
-	err := os.CopyFS(folder, os.DirFS("console"))
+	folder := installNode(t, "console")
+	err := os.CopyFS(filepath.Join(folder, "web"), os.DirFS(filepath.Join(tools.Root(t), "internal/api/console/web")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = os.CopyFS(filepath.Join(folder, "web"), os.DirFS(filepath.Join(tools.Root(t), "internal/api/console/web")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	scripts := consoleScripts(folder)
-	scripts.run(t, nil, "npm", "ci", "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund")
-	return scripts
+	return consoleScripts(folder)
 }
 
 // run runs a program in the folder, and ends the test if it fails.
 func (s consoleScripts) run(t *testing.T, env []string, program string, args ...string) {
 	t.Helper()
-	command := tools.Command(t, program, args...)
-	command.Dir = string(s)
+	command := commandIn(t, string(s), program, args...)
 	command.Env = append(command.Environ(), env...)
-	printed, err := command.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s %q: %v\n%s", program, args, err, printed)
-	}
+	tools.Output(t, command)
 }
 
 // browse runs a script that uses a proxy's console in Chromium. env may give CONSOLE_URL another value.
@@ -102,51 +92,40 @@ func testConsoleModules(t *testing.T, scripts consoleScripts) {
 	scripts.run(t, nil, "node", "modules.test.js")
 }
 
-// brokersOfDev returns the address of the in-memory broker of a proxy that runs with --dev.
-func brokersOfDev(proxy *proxytest.Proxy) []string {
-	brokers := proxy.LogLine("msg", "ackgate is listening")["brokers"].([]any)
-	return []string{brokers[0].(string)}
-}
-
-// startDevForConsole starts a proxy with --dev, whose log is JSON so that the test can read it.
-func startDevForConsole(t *testing.T, flags ...string) *proxytest.Proxy {
-	return proxytest.Start(t, append([]string{"--dev", "--log-format=json"}, flags...)...)
-}
-
 func testFirstRecordInConsole(t *testing.T, scripts consoleScripts) {
-	proxy := startDevForConsole(t)
+	proxy := proxytest.Start(t, "--dev")
 	scripts.browse(t, "first_record.js", proxy)
-	proxytest.WantValues(t, brokersOfDev(proxy), "orders", `{"n":1}`, `"from another client"`, "2", "3")
+	proxytest.WantValues(t, proxy.DevBrokers(), "orders", `{"n":1}`, `"from another client"`, "2", "3")
 }
 
 func testConsoleSendsOnce(t *testing.T, scripts consoleScripts) {
-	proxy := startDevForConsole(t)
+	proxy := proxytest.Start(t, "--dev")
 	scripts.browse(t, "send_once.js", proxy)
-	proxytest.WantValues(t, brokersOfDev(proxy), "orders", `"first"`, `"clicked"`, `"held"`, `"last"`)
+	proxytest.WantValues(t, proxy.DevBrokers(), "orders", `"first"`, `"clicked"`, `"held"`, `"last"`)
 }
 
 func testConsoleCopiesCurl(t *testing.T, scripts consoleScripts) {
-	scripts.browse(t, "copy_curl.js", startDevForConsole(t))
+	scripts.browse(t, "copy_curl.js", proxytest.Start(t, "--dev"))
 }
 
 func testFaultsInConsole(t *testing.T, scripts consoleScripts) {
-	proxy := startDevForConsole(t)
+	proxy := proxytest.Start(t, "--dev")
 	scripts.browse(t, "faults.js", proxy)
 	// No record that was reported as not_written is there, and the one whose acknowledgement was lost is there once.
-	proxytest.WantCommitted(t, brokersOfDev(proxy), "orders", `"healthy"`, `"too few at 1"`, `"lost ack"`, `"keyed"`)
+	proxytest.WantCommitted(t, proxy.DevBrokers(), "orders", `"healthy"`, `"too few at 1"`, `"lost ack"`, `"keyed"`)
 }
 
 func testReplacedLogInConsole(t *testing.T, scripts consoleScripts) {
-	first := startDevForConsole(t)
+	first := proxytest.Start(t, "--dev")
 	first.Write("orders", `[{"value":"a0"},{"value":"a1"}]`).WantOK()
-	second := startDevForConsole(t)
+	second := proxytest.Start(t, "--dev")
 	second.Write("orders", `[{"value":"b0"},{"value":"b1"},{"value":"b2"}]`).WantOK()
 	second.Write("only-in-second", `{"value":1}`).WantOK()
 	scripts.browse(t, "replaced_log.js", first, "SECOND_PROXY_URL="+second.URL, "CONSOLE_URL=http://"+tools.FreeAddress(t))
 }
 
 func testConsoleIsNotLiveWithoutKafka(t *testing.T, scripts consoleScripts) {
-	scripts.browse(t, "not_live.js", startDevForConsole(t))
+	scripts.browse(t, "not_live.js", proxytest.Start(t, "--dev"))
 }
 
 func testKeysInConsole(t *testing.T, scripts consoleScripts) {
@@ -155,15 +134,15 @@ func testKeysInConsole(t *testing.T, scripts consoleScripts) {
   - {name: shop, key_sha256: "%x", topics: ["shop.*"], read_topics: [shop.orders]}
   - {name: admin, key_sha256: "%x", topics: ["*"]}
 `, sha256.Sum256([]byte(shopKey)), sha256.Sum256([]byte(adminKey)))
-	proxy := startDevForConsole(t, "--config="+pki.Mount(t, map[string]string{"config": clients}).Path("config"))
+	proxy := proxytest.Start(t, "--dev", "--config="+pki.Mount(t, map[string]string{"config": clients}).Path("config"))
 	asAdmin := []string{"Authorization", "Bearer " + adminKey}
 	proxy.Write("shop.orders", `{"value":"earlier"}`, asAdmin...).WantOK()
 	proxy.Write("shop.write-only", `{"value":"classified"}`, asAdmin...).WantOK()
 	proxy.Write("payroll", `{"value":"classified"}`, asAdmin...).WantOK()
 
 	scripts.browse(t, "keys.js", proxy)
-	proxytest.WantValues(t, brokersOfDev(proxy), "shop.orders", `"earlier"`, `"from the page"`, `"from curl"`)
-	proxytest.WantValues(t, brokersOfDev(proxy), "payroll", `"classified"`)
+	proxytest.WantValues(t, proxy.DevBrokers(), "shop.orders", `"earlier"`, `"from the page"`, `"from curl"`)
+	proxytest.WantValues(t, proxy.DevBrokers(), "payroll", `"classified"`)
 	if strings.Contains(proxy.Log(), shopKey) {
 		t.Error("the key is in the log")
 	}
@@ -173,10 +152,10 @@ func testExactTextInConsole(t *testing.T, scripts consoleScripts) {
 	const markup = `<img src=x onerror="alert(1)"><script>alert('it''s')</script> &amp; $HOME \n € 😀`
 	// JSON.parse would round, respell, reorder or drop each of these members.
 	const numbers = `{"id":9007199254740993,"price":1.10,"2":1e400,"1":-0,"id":"\u0041"}`
-	proxy := startDevForConsole(t)
+	proxy := proxytest.Start(t, "--dev")
 	scripts.browse(t, "exact_text.js", proxy, "MARKUP="+markup, "NUMBERS="+numbers)
 
-	log := proxytest.ReadLog(t, brokersOfDev(proxy), "orders")
+	log := proxytest.ReadLog(t, proxy.DevBrokers(), "orders")
 	for i, value := range []string{markup, markup, numbers, numbers} {
 		record := log[i]
 		got := fmt.Sprintf("%s %s %s", record.Key, record.Value, record.Headers)
@@ -188,13 +167,13 @@ func testExactTextInConsole(t *testing.T, scripts consoleScripts) {
 }
 
 func testSchemaInConsole(t *testing.T, scripts consoleScripts) {
-	proxy := startDevForConsole(t)
+	proxy := proxytest.Start(t, "--dev")
 	welcome := proxy.LogLine("console", proxy.URL+"/")
 	scripts.browse(t, "schema.js", proxy, fmt.Sprint("REGISTRY_URL=", welcome["schema_registry"]))
 }
 
 func testBusyTopicInConsole(t *testing.T, scripts consoleScripts) {
-	scripts.browse(t, "busy_topic.js", startDevForConsole(t))
+	scripts.browse(t, "busy_topic.js", proxytest.Start(t, "--dev"))
 }
 
 // The ingress strips /team, and the proxy's base path is /gate.
@@ -227,5 +206,5 @@ func takeConsoleScreenshots(t *testing.T, scripts consoleScripts) {
 	if folder == "" {
 		folder = t.TempDir()
 	}
-	scripts.browse(t, "screenshots.js", startDevForConsole(t), "SCREENSHOTS="+folder)
+	scripts.browse(t, "screenshots.js", proxytest.Start(t, "--dev"), "SCREENSHOTS="+folder)
 }

@@ -17,10 +17,10 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"ackgate/test/helpers/fakekafka"
+	"ackgate/test/helpers/markdown"
 	"ackgate/test/helpers/pki"
 	"ackgate/test/helpers/proxytest"
 	"ackgate/test/helpers/tools"
-	"ackgate/test/helpers/v3report"
 )
 
 const sourcesForGeneratedClients = `sources:
@@ -87,12 +87,8 @@ func testGeneratedClient(t *testing.T, client generatedClient) {
 // copyManualsProgram saves the manual's program for the client's language under a new name, with url as its proxy.
 func copyManualsProgram(t *testing.T, client generatedClient, newName, url string) {
 	t.Helper()
-	name := "orders" + client.extension
-	block := regexp.MustCompile("(?s) file=" + regexp.QuoteMeta(name) + "\n(.*?)\n```\n").FindStringSubmatch(readManual(t))
-	if block == nil {
-		t.Fatalf("%s has no program %s", generatedClientsPage, name)
-	}
-	program := strings.ReplaceAll(block[1], "http://localhost:8080", url)
+	original := markdown.ReadFileBlock(t, generatedClientsPage, "orders"+client.extension)
+	program := strings.ReplaceAll(original, "http://localhost:8080", url)
 	err := os.WriteFile(filepath.Join(client.folder, newName+client.extension), []byte(program), 0o644)
 	if err != nil {
 		t.Fatal(err)
@@ -119,10 +115,8 @@ func wantEveryOperationSucceeded(t *testing.T, proxy *proxytest.Proxy) {
 // compares them, in order, with texts from describeRecord.
 func wantDevRecords(t *testing.T, dev *proxytest.Proxy, topic string, want ...string) {
 	t.Helper()
-	broker := v3report.New(t, dev).Rows("/brokers", "host", "port")[0]
-	address := strings.Replace(broker, " ", ":", 1)
 	var got []string
-	for _, record := range proxytest.ReadCommitted(t, []string{address}, topic) {
+	for _, record := range proxytest.ReadCommitted(t, dev.DevBrokers(), topic) {
 		got = append(got, describeRecord(record))
 	}
 	if !slices.Equal(got, want) {

@@ -35,7 +35,8 @@ type generatedClient struct {
 // generatePythonClient runs openapi-python-client as the manual says to.
 func generatePythonClient(t *testing.T) generatedClient {
 	python := installPython(t, "generated-python")
-	folder := folderWithSpec(t, "generated-python")
+	folder := copyFolder(t, "generated-python")
+	addSpec(t, folder)
 	wantManualHasPinnedVersions(t, "generated-python/requirements.txt", `(?m)^(openapi-python-client)==(\S+)`, "$1==$2")
 
 	programs := filepath.Dir(python)
@@ -66,8 +67,8 @@ func generatePythonClient(t *testing.T) generatedClient {
 
 // generateTypeScriptClient runs openapi-typescript as the manual says to.
 func generateTypeScriptClient(t *testing.T) generatedClient {
-	folder := folderWithSpec(t, "generated-typescript")
-	tools.Output(t, commandIn(t, folder, "npm", "ci", "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund"))
+	folder := installNode(t, "generated-typescript")
+	addSpec(t, folder)
 	wantManualHasPinnedVersions(t, "generated-typescript/package.json", `"(openapi-\w+|typescript)": "(\S+)"`, "$1@$2")
 
 	programs := filepath.Join(folder, "node_modules", ".bin")
@@ -90,26 +91,13 @@ func generateTypeScriptClient(t *testing.T) generatedClient {
 	}
 }
 
-// folderWithSpec returns a temporary copy of a folder, with openapi.yaml added.
-func folderWithSpec(t *testing.T, original string) string {
+// addSpec puts openapi.yaml in a folder.
+func addSpec(t *testing.T, folder string) {
 	t.Helper()
-	folder := t.TempDir()
-	err := os.CopyFS(folder, os.DirFS(original))
+	err := os.WriteFile(filepath.Join(folder, "openapi.yaml"), ackgate.OpenAPI, 0o644)
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = os.WriteFile(filepath.Join(folder, "openapi.yaml"), ackgate.OpenAPI, 0o644)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return folder
-}
-
-func commandIn(t *testing.T, folder, program string, args ...string) *exec.Cmd {
-	t.Helper()
-	command := tools.Command(t, program, args...)
-	command.Dir = folder
-	return command
 }
 
 // commandFromManual returns the manual's command that starts with these words, or with npx and

@@ -5,7 +5,6 @@ package clients
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -30,16 +29,7 @@ type webhookSigners struct {
 
 func installWebhookSigners(t *testing.T) webhookSigners {
 	t.Helper()
-	// Node.js looks for an ES module's imports beside it, so the script and its package share a folder.
-	octokit := t.TempDir()
-	err := os.CopyFS(octokit, os.DirFS("webhook-octokit"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	install := tools.Command(t, "npm", "ci", "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund")
-	install.Dir = octokit
-	tools.Output(t, install)
-	return webhookSigners{python: installPython(t, "webhook-python"), octokit: octokit}
+	return webhookSigners{python: installPython(t, "webhook-python"), octokit: installNode(t, "webhook-octokit")}
 }
 
 // sign returns the headers that sign a delivery, as names and values in turn. The signer is octokit,

@@ -26,8 +26,7 @@ type dev struct {
 func start(t *testing.T, flags ...string) dev {
 	t.Helper()
 	proxy := proxytest.Start(t, append([]string{"--dev"}, flags...)...)
-	address := proxy.LogLine("msg", "ackgate is listening")["brokers"].([]any)[0].(string)
-	return dev{Proxy: proxy, t: t, brokers: []string{address}}
+	return dev{Proxy: proxy, t: t, brokers: proxy.DevBrokers()}
 }
 
 func faultBody(fault string) string { return fmt.Sprintf(`{"fault":%q}`, fault) }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"ackgate/test/helpers/markdown"
 	"ackgate/test/helpers/proxytest"
 	"ackgate/test/helpers/tools"
 )
@@ -25,7 +26,8 @@ type fileLoad struct {
 func splitFile(t *testing.T, s site, text string) fileLoad {
 	load := fileLoad{site: s, t: t, folder: t.TempDir()}
 	writeFile(t, load.folder, "events.ndjson", text)
-	writeFile(t, load.folder, "load.sh", fromDocs(t, "large-files.md", "(?s)```sh file=load.sh\n(.*?)```"))
+	page := filepath.Join(tools.Root(t), "docs", "large-files.md")
+	writeFile(t, load.folder, "load.sh", markdown.ReadFileBlock(t, page, "load.sh"))
 	tools.Output(t, load.shell("-c", fromDocs(t, "large-files.md", `\$ (mkdir parts .*)`)))
 	return load
 }

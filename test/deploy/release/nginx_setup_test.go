@@ -5,7 +5,6 @@ package release
 import (
 	"crypto/tls"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -39,14 +38,7 @@ func startNginx(t *testing.T, servers string) (address string) {
 	config := fmt.Sprintf(nginxConfig, strings.ReplaceAll(servers, "LISTEN", address))
 	configFile := writeFile(t, folder, "nginx.conf", config)
 	tools.Serve(t, tools.Command(t, "nginx", "-p", folder, "-c", configFile, "-e", "stderr"))
-	proxytest.Eventually(t, "nginx listens", func() bool {
-		connection, err := net.Dial("tcp", address)
-		if err != nil {
-			return false
-		}
-		must(t, connection.Close())
-		return true
-	})
+	proxytest.WaitListening(t, "nginx", address)
 	return address
 }
 

@@ -3,7 +3,6 @@
 package release
 
 import (
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -114,13 +113,6 @@ func (r readmeReader) serveAndWrite(line string) {
 	defer stop()
 	defer func() { _ = syscall.Kill(-command.Process.Pid, syscall.SIGINT) }()
 
-	proxytest.Eventually(r.t, line+" listens", func() bool {
-		connection, err := net.Dial("tcp", address)
-		if err != nil {
-			return false
-		}
-		_ = connection.Close()
-		return true
-	})
+	proxytest.WaitListening(r.t, line, address)
 	proxytest.At(r.t, "http://"+address).Write("orders", `{"value":1}`).WantOK()
 }

@@ -4,7 +4,6 @@ package kdc
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -71,10 +70,7 @@ func Start(t testing.TB) *KDC {
 
 	k.server = k.command("krb5kdc", "-n")
 	tools.Serve(t, k.server)
-	proxytest.Eventually(t, "the KDC listens", func() bool {
-		socket, err := net.Dial("tcp", address)
-		return err == nil && socket.Close() == nil
-	})
+	proxytest.WaitListening(t, "the KDC", address)
 	return k
 }
 

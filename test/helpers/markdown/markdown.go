@@ -67,6 +67,19 @@ func Read(t testing.TB, path string) Page {
 	return page
 }
 
+// ReadFileBlock returns the text of the block that the page at a path marks with "file=" and a name.
+// It ends the test if there is none.
+func ReadFileBlock(t testing.TB, path, name string) string {
+	t.Helper()
+	for _, block := range Read(t, path).Blocks {
+		if block.File == name {
+			return block.Text
+		}
+	}
+	t.Fatalf("%s has no block for the file %s", path, name)
+	return ""
+}
+
 // visit calls a function for a node and for each node below it, in the order of the text.
 func visit(node ast.Node, call func(ast.Node)) {
 	call(node)

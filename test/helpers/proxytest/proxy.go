@@ -101,9 +101,27 @@ func (p *Proxy) stopWith(stop func() error) {
 // WaitListening waits until the admin port, which opens last, takes connections.
 func (p *Proxy) WaitListening() {
 	p.t.Helper()
-	Eventually(p.t, "the proxy listens", func() bool {
-		conn, err := net.Dial("tcp", strings.TrimPrefix(p.AdminURL, "http://"))
-		return err == nil && conn.Close() == nil
+	WaitListening(p.t, "the proxy", strings.TrimPrefix(p.AdminURL, "http://"))
+}
+
+// DevBrokers returns the address of the in-memory broker of a proxy that runs with --dev, as a list
+// for a Kafka client.
+func (p *Proxy) DevBrokers() []string {
+	p.t.Helper()
+	brokers := p.LogLine("msg", "ackgate is listening")["brokers"].([]any)
+	return []string{brokers[0].(string)}
+}
+
+// WaitListening waits until a server accepts a TCP connection at an address.
+func WaitListening(t testing.TB, server, address string) {
+	t.Helper()
+	Eventually(t, server+" listens", func() bool {
+		conn, err := net.Dial("tcp", address)
+		if err != nil {
+			return false
+		}
+		err = conn.Close()
+		return err == nil
 	})
 }
 
